@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.18)
+project(fusecv VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "An OpenCV chain as one CUDA kernel, with the same bytes as CPU OpenCV")
+
+include(GNUInstallDirs)
+
+add_library(fusecv INTERFACE)
+add_library(fusecv::fusecv ALIAS fusecv)
+target_include_directories(fusecv INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(fusecv INTERFACE cxx_std_17 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_17>)
+# NVTX loads a profiler with dlopen.
+target_link_libraries(fusecv INTERFACE ${CMAKE_DL_LIBS})
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  return()
+endif()
+
+option(FUSECV_BUILD_EXAMPLES "Build the examples" ON)
+option(FUSECV_BUILD_TESTS "Build the tests" OFF)
+option(FUSECV_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+include(cmake/Programs.cmake)
+
+if(FUSECV_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(FUSECV_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(FUSECV_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
