@@ -1,0 +1,211 @@
+// Operations that mean the same on one sample and on several 8-bit samples packed in a register.
+// A stage written with them is written once, and the GPU runs it on two or four pixels at a time.
+#pragma once
+
+#include <fusecv/core/bytes.hpp>
+#include <fusecv/core/numeric.hpp>
+#include <fusecv/core/pixel.hpp>
+
+namespace fusecv::lanes {
+
+using detail::Word;
+
+/// One channel of four neighbouring pixels, the leftmost in the low byte.
+struct Quad {
+  Word bits;
+};
+
+/// Two 8-bit samples in 16-bit halves, where the GPU has a minimum and a maximum.
+struct Pair {
+  Word bits;
+};
+
+template <class V>
+inline constexpr bool is_quad = std::is_same_v<V, Quad>;
+
+/// Pixels per value.
+template <class V>
+inline constexpr int width = is_quad<V> ? 4 : 1;
+
+/// The outcome of a test: 255 or 0 for each pixel.
+template <class V>
+using Mask = std::conditional_t<is_quad<V>, Quad, std::uint8_t>;
+
+/// A parameter of sample type T, stored ready for any lane width.
+template <class T>
+class Constant {
+ public:
+  Constant() = default;
+  FUSECV_INLINE Constant(T value) : stored_(value) {
+    if constexpr (detail::is_byte<T>) stored_ *= 0x01010101;
+  }
+
+  template <class V>
+  FUSECV_INLINE V as() const {
+    if constexpr (is_quad<V>) {
+      return {stored_};
+    } else if constexpr (std::is_same_v<V, Pair>) {
+      return {stored_ & 0x00ff00ff};
+    } else {
+      return static_cast<V>(stored_);
+    }
+  }
+
+ private:
+  std::conditional_t<detail::is_byte<T>, Word, decltype(+T{})> stored_;
+};
+
+/// A run-time choice, stored as a mask.
+class Flag : public Constant<std::uint8_t> {
+ public:
+  Flag() = default;
+  FUSECV_INLINE Flag(bool set) : Constant(set ? 255 : 0) {}
+};
+
+template <class V, class Function>
+FUSECV_INLINE V on_bits(V a, V b, Function function) {
+  if constexpr (std::is_integral_v<V>) {
+    return static_cast<V>(function(a, b));
+  } else {
+    return detail::bit_cast<V>(function(detail::bit_cast<Word>(a), detail::bit_cast<Word>(b)));
+  }
+}
+
+template <class V>
+FUSECV_INLINE V bit_and(V a, V b) {
+  return on_bits(a, b, [](auto x, auto y) { return x & y; });
+}
+template <class V>
+FUSECV_INLINE V bit_or(V a, V b) {
+  return on_bits(a, b, [](auto x, auto y) { return x | y; });
+}
+template <class V>
+FUSECV_INLINE V bit_xor(V a, V b) {
+  return on_bits(a, b, [](auto x, auto y) { return x ^ y; });
+}
+template <class V>
+FUSECV_INLINE V bit_not(V a) {
+  return on_bits(a, a, [](auto x, auto /*same*/) { return ~x; });
+}
+
+/// `a` where the mask is set, `b` elsewhere.
+template <class T>
+FUSECV_INLINE T blend(std::uint8_t mask, T a, T b) {
+  return mask != 0 ? a : b;
+}
+FUSECV_INLINE Quad blend(Quad mask, Quad a, Quad b) {
+  return {(a.bits & mask.bits) | (b.bits & ~mask.bits)};
+}
+
+/// Widens the top bit of each byte to the whole byte.
+FUSECV_INLINE Quad spread_top_bits(Word word) {
+#if defined(__CUDA_ARCH__)
+  Word mask;
+  asm("prmt.b32 %0, %1, 0, 0xba98;" : "=r"(mask) : "r"(word));
+  return {mask};
+#else
+  return {(word >> 7 & 0x01010101) * 0xff};
+#endif
+}
+
+inline constexpr Word low_seven_bits = 0x7f7f7f7f;
+
+template <class T>
+FUSECV_INLINE std::uint8_t greater(T a, T b) {
+  return a > b ? 255 : 0;
+}
+FUSECV_INLINE Quad greater(Quad a, Quad b) {
+  // a > b exactly when a + ~b carries out of the byte; that carry is a majority of three bits.
+  const Word flipped = ~b.bits;
+  const Word carry = (a.bits & low_seven_bits) + (flipped & low_seven_bits);
+  return spread_top_bits((a.bits & flipped) | (carry & (a.bits | flipped)));
+}
+
+template <class T>
+FUSECV_INLINE std::uint8_t greater_equal(T a, T b) {
+  return a >= b ? 255 : 0;
+}
+FUSECV_INLINE Quad greater_equal(Quad a, Quad b) { return bit_not(greater(b, a)); }
+
+template <class T>
+FUSECV_INLINE std::uint8_t nonzero(T a) {
+  return a != 0 ? 255 : 0;
+}
+FUSECV_INLINE Quad nonzero(Quad a) {
+  return spread_top_bits(((a.bits & low_seven_bits) + low_seven_bits) | a.bits);
+}
+
+template <class T>
+FUSECV_INLINE std::uint8_t equal(T a, T b) {
+  return a == b ? 255 : 0;
+}
+FUSECV_INLINE Quad equal(Quad a, Quad b) { return bit_not(nonzero(bit_xor(a, b))); }
+
+/// `total` plus 1 where the mask is set. A lane must stay below 256.
+FUSECV_INLINE std::uint8_t tally(std::uint8_t total, std::uint8_t mask) {
+  return static_cast<std::uint8_t>(total + (mask & 1));
+}
+FUSECV_INLINE Quad tally(Quad total, Quad mask) { return {total.bits + (mask.bits & 0x01010101)}; }
+
+/// `sum` plus each pixel's value times `weight(pixel)`, where the leftmost pixel is number `first`.
+/// For quads a weight must fit a byte.
+template <class Sum, class V, class Weight>
+FUSECV_INLINE Sum add_weighted(Sum sum, V value, int first, Weight weight) {
+  if constexpr (is_quad<V>) {
+    const auto weights =
+        static_cast<Word>(weight(first)) | static_cast<Word>(weight(first + 1)) << 8 |
+        static_cast<Word>(weight(first + 2)) << 16 | static_cast<Word>(weight(first + 3)) << 24;
+    return static_cast<Sum>(detail::dot4(value.bits, weights, static_cast<Word>(sum)));
+  } else {
+    return sum + static_cast<Sum>(value) * static_cast<Sum>(weight(first));
+  }
+}
+
+/// `sum` plus each pixel's value.
+template <class Sum, class V>
+FUSECV_INLINE Sum add_all(Sum sum, V value) {
+  return add_weighted(sum, value, 0, [](int /*pixel*/) { return 1; });
+}
+
+/// `sum` plus each pixel's square.
+template <class Sum, class V>
+FUSECV_INLINE Sum add_squares(Sum sum, V value) {
+  if constexpr (is_quad<V>) {
+    return static_cast<Sum>(detail::dot4(value.bits, value.bits, static_cast<Word>(sum)));
+  } else {
+    return sum + static_cast<Sum>(value) * static_cast<Sum>(value);
+  }
+}
+
+template <class T>
+FUSECV_INLINE T min(T a, T b) {
+  return detail::smaller(a, b);
+}
+template <class T>
+FUSECV_INLINE T max(T a, T b) {
+  return detail::larger(a, b);
+}
+
+// Bytes order as subnormal halves do, so sm_80 to sm_89 use their half2 instructions.
+FUSECV_INLINE Pair min(Pair a, Pair b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
+  asm("min.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+#elif defined(__CUDA_ARCH__)
+  return {__vminu2(a.bits, b.bits)};
+#else
+  return {min(a.bits & 0xffff, b.bits & 0xffff) | min(a.bits >> 16, b.bits >> 16) << 16};
+#endif
+}
+FUSECV_INLINE Pair max(Pair a, Pair b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
+  asm("max.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+#elif defined(__CUDA_ARCH__)
+  return {__vmaxu2(a.bits, b.bits)};
+#else
+  return {a.bits + b.bits - min(a, b).bits};
+#endif
+}
+
+}  // namespace fusecv::lanes

@@ -1,0 +1,84 @@
+// Rounding, saturation and float arithmetic that give the same bits on both processors.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <fusecv/core/containers.hpp>
+#include <limits>
+
+namespace fusecv {
+namespace detail {
+
+template <class T>
+inline constexpr T lowest = std::numeric_limits<T>::lowest();
+template <class T>
+inline constexpr T highest = std::numeric_limits<T>::max();
+
+template <class To, class From>
+FUSECV_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// a * b + c with one rounding.
+FUSECV_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
+
+/// a * b, rounded: never contracted into a later addition.
+FUSECV_INLINE float multiply(float a, float b) {
+#if defined(__CUDA_ARCH__)
+  return __fmul_rn(a, b);
+#else
+  return fmaf(a, b, -0.0F);
+#endif
+}
+
+FUSECV_INLINE double multiply_double(double a, double b) {
+#if defined(__CUDA_ARCH__)
+  return __dmul_rn(a, b);
+#else
+  return fma(a, b, -0.0);
+#endif
+}
+
+/// Rounds half to even, for |value| < 2^22. Unlike lrintf it vectorises on every CPU, and avoids
+/// the GPU's quarter-rate conversion unit.
+FUSECV_INLINE int round_small(float value) {
+  constexpr float unit_spacing = 12582912.0F;  // 1.5 * 2^23: floats here are one apart
+  return bit_cast<int>(value + unit_spacing) - bit_cast<int>(unit_spacing);
+}
+
+}  // namespace detail
+
+/// Converts as cv::saturate_cast does: rounds half to even, then clamps. NaN gives T's minimum.
+template <class T, class From>
+FUSECV_INLINE T saturate_cast(From value) {
+  if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, From>) {
+    return static_cast<T>(value);
+  } else if constexpr (std::is_floating_point_v<From>) {
+    using Real = std::conditional_t<sizeof(T) <= 2, From, double>;
+    constexpr auto low = static_cast<Real>(detail::lowest<T>);
+    constexpr auto high = static_cast<Real>(detail::highest<T>);
+#if defined(__CUDA_ARCH__)
+    const Real clamped = fmin(fmax(static_cast<Real>(value), low), high);
+#else
+    const Real raised = value > low ? value : low;
+    const Real clamped = raised < high ? raised : high;
+#endif
+    if constexpr (std::is_same_v<Real, float>) {
+      return static_cast<T>(detail::round_small(clamped));
+    } else {
+      return static_cast<T>(rint(clamped));
+    }
+  } else if constexpr (std::is_unsigned_v<From> && sizeof(From) >= sizeof(int)) {
+    return static_cast<T>(detail::smaller<From>(value, detail::highest<T>));
+  } else {
+    using Wide = decltype(value + 0);
+    return static_cast<T>(
+        detail::smaller<Wide>(detail::larger<Wide>(value, detail::lowest<T>), detail::highest<T>));
+  }
+}
+
+}  // namespace fusecv
