@@ -1,0 +1,242 @@
+// resize and letterbox, on OpenCV's grid of half-pixel centres.
+#pragma once
+
+#include <cfloat>
+#include <fusecv/stages/op.hpp>
+
+namespace fusecv {
+
+enum class Interpolation { nearest, linear, area };
+
+/// Each flag has its own type, because it selects the code.
+template <Interpolation Method>
+struct InterpolationFlag {};
+
+inline constexpr InterpolationFlag<Interpolation::nearest> INTER_NEAREST;
+inline constexpr InterpolationFlag<Interpolation::linear> INTER_LINEAR;
+inline constexpr InterpolationFlag<Interpolation::area> INTER_AREA;
+
+/// Where a letterbox puts its source, and the way back.
+struct Letterbox {
+  Size source;
+  Rect content;  ///< The largest centred rectangle of the source's shape
+
+  Letterbox() = default;
+
+  FUSECV_INLINE Letterbox(Size source_size, Size target) : source(source_size) {
+    const auto scaled = [](std::int64_t length, std::int64_t by, std::int64_t over) {
+      return detail::larger(static_cast<int>((2 * length * by + over) / (2 * over)), 1);
+    };
+    const bool wide =
+        std::int64_t{source.width} * target.height >= std::int64_t{source.height} * target.width;
+    const int width = wide ? target.width : scaled(source.width, target.height, source.height);
+    const int height = wide ? scaled(source.height, target.width, source.width) : target.height;
+    content = {(target.width - width) / 2, (target.height - height) / 2, width, height};
+  }
+
+  /// From the letterboxed image to the source. Pixel (0, 0) covers 0 to 1, as for boxes' corners.
+  FUSECV_INLINE Point2d to_source(Point2d point) const {
+    return {(point.x - content.x) * source.width / content.width,
+            (point.y - content.y) * source.height / content.height};
+  }
+};
+
+namespace ops {
+
+/// One axis of a resize.
+struct Stretch {
+  int length;   ///< Of the source
+  double gain;  ///< Output pixels per source pixel
+  double step;  ///< Its inverse
+
+  Stretch() = default;
+  FUSECV_INLINE Stretch(int source, int output)
+      : length(source), gain(static_cast<double>(output) / source), step(1 / gain) {}
+
+  FUSECV_INLINE int nearest(int at) const {
+    return lanes::min(static_cast<int>(detail::multiply_double(at, step)), length - 1);
+  }
+
+  FUSECV_INLINE bool is_whole() const { return fabs(step - rint(step)) < DBL_EPSILON; }
+
+  /// Between `first` and the next pixel.
+  struct Between {
+    int first;
+    float fraction;
+  };
+
+  FUSECV_INLINE Between centre(int at) const {
+    const auto position = static_cast<float>(detail::multiply_double(at + 0.5, step) - 0.5);
+    const float whole = floorf(position);
+    return {static_cast<int>(whole), position - whole};
+  }
+
+  /// How INTER_AREA enlarges: only an output that straddles two pixels mixes them.
+  FUSECV_INLINE Between straddle(int at) const {
+    const int first = static_cast<int>(detail::multiply_double(at, step));
+    const auto past = static_cast<float>(at + 1 - detail::multiply_double(first + 1, gain));
+    return {first, past <= 0 ? 0 : past - floorf(past)};
+  }
+
+  FUSECV_INLINE int clamp(int at) const { return lanes::min(lanes::max(at, 0), length - 1); }
+};
+
+template <class P, class Source>
+FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stretch::Between x,
+                               Stretch::Between y, Source source) {
+  using T = typename P::Sample;
+  if (x.first < 0 || x.first >= across.length - 1) x.fraction = 0;
+  const int left = across.clamp(x.first);
+  const int right = across.clamp(x.first + 1);
+  const auto row = [&](int at) {
+    return per_channel(
+        source(Point{left, down.clamp(at)}), source(Point{right, down.clamp(at)}), [&](T a, T b) {
+          if constexpr (detail::is_byte<T>) {
+            return a * detail::round_small((1 - x.fraction) * 2048) +
+                   b * detail::round_small(x.fraction * 2048);
+          } else {
+            return detail::multiply_add(b, x.fraction, detail::multiply(a, 1 - x.fraction));
+          }
+        });
+  };
+  return per_channel(row(y.first), row(y.first + 1), [&](auto upper, auto lower) {
+    if constexpr (detail::is_byte<T>) {
+      const int upper_part = detail::round_small((1 - y.fraction) * 2048) * (upper >> 4) >> 16;
+      const int lower_part = detail::round_small(y.fraction * 2048) * (lower >> 4) >> 16;
+      return static_cast<T>((upper_part + lower_part + 2) >> 2);
+    } else {
+      return saturate_cast<T>(
+          detail::multiply_add(lower, y.fraction, detail::multiply(upper, 1 - y.fraction)));
+    }
+  });
+}
+
+/// The source pixels under one output pixel. Like OpenCV it drops slivers under a thousandth.
+class Footprint {
+ public:
+  FUSECV_INLINE Footprint(const Stretch& axis, int at) {
+    const double from = detail::multiply_double(at, axis.step);
+    const double to = fmin(from + axis.step, static_cast<double>(axis.length));
+    first = static_cast<int>(from + 1e-3);
+    last = lanes::max(static_cast<int>(ceil(to - 1e-3)) - 1, first);
+    size = static_cast<float>(to - from);
+    first_part_ = axis.is_whole() ? 1 : static_cast<float>(fmin(first + 1 - from, 1.0));
+    last_part_ = axis.is_whole() ? 1 : static_cast<float>(fmin(to - last, 1.0));
+  }
+
+  FUSECV_INLINE float part(int at) const {
+    return at == first ? first_part_ : at == last ? last_part_ : 1;
+  }
+
+  int first, last;
+  float size;
+
+ private:
+  float first_part_, last_part_;
+};
+
+template <class P, class Source>
+FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point at,
+                               Source source) {
+  using T = typename P::Sample;
+  using Sums = typename P::template With<float>;
+  const auto add = [](const Sums& sums, const auto& values, float weight) {
+    return per_channel(sums, values, [weight](float sum, float value) {
+      return detail::multiply_add(value, weight, sum);
+    });
+  };
+  const Footprint columns(across, at.x);
+  const Footprint rows(down, at.y);
+  Sums total{};
+  FUSECV_NO_UNROLL
+  for (int y = rows.first; y <= rows.last; ++y) {
+    Sums row{};
+    FUSECV_NO_UNROLL
+    for (int x = columns.first; x <= columns.last; ++x)
+      row = add(row, source(Point{x, y}), columns.part(x));
+    total = add(total, row, rows.part(y));
+  }
+  // OpenCV's halving rounds ties up, where its other paths round them to even.
+  const bool ties_up =
+      std::is_integral_v<T> && P::channels != 2 && across.step == 2 && down.step == 2;
+  const float scale = 1 / detail::multiply(columns.size, rows.size);
+  return per_channel(total, [&](float sum) {
+    return saturate_cast<T>(detail::multiply_add(sum, scale, ties_up ? 0.125F : 0));
+  });
+}
+
+struct ResizeGrid {
+  Stretch across, down;
+
+  ResizeGrid() = default;
+  FUSECV_INLINE ResizeGrid(Size source, Size output)
+      : across(source.width, output.width), down(source.height, output.height) {}
+
+  template <class P, Interpolation Method, class Source>
+  FUSECV_INLINE P sample(Point at, Source source) const {
+    if constexpr (Method == Interpolation::nearest) {
+      return source(Point{across.nearest(at.x), down.nearest(at.y)});
+    } else if constexpr (Method == Interpolation::linear) {
+      return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
+    } else {
+      if (across.step >= 1 && down.step >= 1) return resize_by_area<P>(across, down, at, source);
+      return resize_between<P>(across, down, across.straddle(at.x), down.straddle(at.y), source);
+    }
+  }
+};
+
+/// A sampler whose output size is a parameter.
+template <class P>
+struct SizedSampler : SamplerOp<P> {
+  explicit SizedSampler(Size output) : size(output) {
+    detail::require(!output.empty(), "an output size must be positive, but is ", output);
+  }
+
+  FUSECV_INLINE Size output_size(Size /*source*/) const { return size; }
+
+  Size size;
+};
+
+template <class P, Interpolation Method>
+struct Resize : SizedSampler<P> {
+  static constexpr const char* name = "resize";
+  using Grid = ResizeGrid;
+  using SizedSampler<P>::SizedSampler;
+
+  FUSECV_INLINE Grid grid(Size source) const { return {source, this->size}; }
+
+  template <class Source>
+  FUSECV_INLINE P operator()(const Grid& grid, Point at, Source source) const {
+    return grid.sample<P, Method>(at, source);
+  }
+};
+
+template <class P, Interpolation Method>
+struct FitInBox : SizedSampler<P> {
+  static constexpr const char* name = "letterbox";
+
+  struct Grid {
+    Rect content;
+    ResizeGrid resize;
+  };
+
+  FitInBox(Size output, const Scalar& color)
+      : SizedSampler<P>(output), padding(samples_of<P>(color, "the padding")) {}
+
+  FUSECV_INLINE Grid grid(Size source) const {
+    const Rect content = Letterbox(source, this->size).content;
+    return {content, {source, content.size()}};
+  }
+
+  template <class Source>
+  FUSECV_INLINE P operator()(const Grid& grid, Point at, Source source) const {
+    const Point inside{at.x - grid.content.x, at.y - grid.content.y};
+    if (!Rect{inside.x, inside.y, 1, 1}.inside(grid.content.size())) return pixel_of<P>(padding);
+    return grid.resize.template sample<P, Method>(inside, source);
+  }
+
+  Array<typename P::Sample, 4> padding;
+};
+
+}  // namespace ops
+}  // namespace fusecv

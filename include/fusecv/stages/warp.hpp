@@ -1,0 +1,132 @@
+// warpAffine and remap. As in OpenCV 4, positions are rounded to a 32nd of a pixel.
+#pragma once
+
+#include <fusecv/stages/resize.hpp>
+
+namespace fusecv {
+
+/// A 2x3 matrix, row by row.
+struct Affine {
+  double m[6];
+
+  Affine inverse() const {
+    using detail::multiply_double;
+    const double determinant = multiply_double(m[0], m[4]) - multiply_double(m[1], m[3]);
+    detail::require(determinant != 0, "the affine matrix has no inverse");
+    const double scale = 1 / determinant;
+    const double a = m[4] * scale, b = m[1] * -scale, c = m[3] * -scale, d = m[0] * scale;
+    return {a, b, multiply_double(-a, m[2]) - multiply_double(b, m[5]),
+            c, d, multiply_double(-c, m[2]) - multiply_double(d, m[5])};
+  }
+};
+
+namespace ops {
+
+/// Reads a source at fixed-point positions, with a border.
+template <class P, Interpolation Method>
+class WarpReader {
+  static_assert(Method != Interpolation::area,
+                "fusecv: warpAffine and remap take INTER_NEAREST or INTER_LINEAR.");
+
+ public:
+  static constexpr int fraction_bits = Method == Interpolation::linear ? 5 : 0;
+
+  explicit WarpReader(const Border& border)
+      : type_(known_border(border.type)), value_(samples_of<P>(border.value, "the border value")) {}
+
+  template <class Source>
+  FUSECV_INLINE P operator()(Size size, Point fixed, Source source) const {
+    const auto column = [&](int dx) {
+      return borderInterpolate((fixed.x >> fraction_bits) + dx, size.width, type_);
+    };
+    const auto row = [&](int dy) {
+      return borderInterpolate((fixed.y >> fraction_bits) + dy, size.height, type_);
+    };
+    const auto at = [&](int x, int y) {
+      return (x | y) < 0 ? pixel_of<P>(value_) : source(Point{x, y});
+    };
+    if constexpr (Method == Interpolation::nearest) {
+      return at(column(0), row(0));
+    } else {
+      const int xs[] = {column(0), column(1)};
+      const int ys[] = {row(0), row(1)};
+      using T = typename P::Sample;
+      using Sum = std::conditional_t<detail::is_byte<T>, int, float>;
+      typename P::template With<Sum> sums{};
+      FUSECV_ALWAYS_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const int weight = (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
+                           (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
+        sums = per_channel(sums, at(xs[i % 2], ys[i / 2]), [weight](Sum sum, T sample) {
+          return add_product(sum, static_cast<Sum>(weight), sample);
+        });
+      }
+      return per_channel(sums, [](Sum sum) {
+        if constexpr (detail::is_byte<T>) {
+          return static_cast<T>((sum + 512) >> 10);
+        } else {
+          return saturate_cast<T>(detail::multiply(sum, 1.0F / 1024));
+        }
+      });
+    }
+  }
+
+ private:
+  BorderType type_;
+  Array<typename P::Sample, 4> value_;
+};
+
+template <class P, Interpolation Method>
+struct WarpAffine : SizedSampler<P> {
+  static constexpr const char* name = "warpAffine";
+
+  WarpAffine(const Affine& forward, Size output, const Border& border)
+      : SizedSampler<P>(output), back(forward.inverse()), reader(border) {
+    for (int i = 0; i < 6; i += 3) {
+      const double reach = fabs(back.m[i]) * output.width + fabs(back.m[i + 1]) * output.height +
+                           fabs(back.m[i + 2]);
+      detail::require(reach < 1 << 20,
+                      "warpAffine's matrix must keep positions under 2^20, but reaches ", reach);
+    }
+  }
+
+  template <class Source>
+  FUSECV_INLINE P operator()(Size source_size, Point at, Source source) const {
+    // The parts from x and from y are each rounded to 10 fractional bits first.
+    const auto fixed = [at](const double* m) {
+      using detail::multiply_double;
+      constexpr int dropped = 10 - WarpReader<P, Method>::fraction_bits;
+      const int from_x = static_cast<int>(rint(multiply_double(m[0], at.x) * 1024));
+      const int from_y = static_cast<int>(rint((multiply_double(m[1], at.y) + m[2]) * 1024));
+      return (from_x + from_y + (1 << dropped) / 2) >> dropped;
+    };
+    return reader(source_size, {fixed(back.m), fixed(back.m + 3)}, source);
+  }
+
+  Affine back;
+  WarpReader<P, Method> reader;
+};
+
+template <class P, Interpolation Method>
+struct Remap : SamplerOp<P> {
+  static constexpr const char* name = "remap";
+
+  explicit Remap(const Border& border) : reader(border) {}
+
+  /// A NaN position lies far outside the image.
+  template <class Source>
+  FUSECV_INLINE P operator()(Size source_size, Point /*at*/, Source source,
+                             Pixel<float, 2> position) const {
+    const auto fixed = [](float value) {
+      constexpr float limit = 1 << 30;
+      return static_cast<int>(
+          rintf(fminf(fmaxf(value * (1 << WarpReader<P, Method>::fraction_bits), -limit), limit)));
+    };
+    return reader(source_size, {fixed(position[0]), fixed(position[1])}, source);
+  }
+
+  WarpReader<P, Method> reader;
+};
+
+}  // namespace ops
+}  // namespace fusecv

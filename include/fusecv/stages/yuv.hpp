@@ -1,0 +1,63 @@
+// From a camera's YUV to RGB and grey.
+#pragma once
+
+#include <fusecv/stages/color.hpp>
+
+namespace fusecv {
+
+enum class YuvMatrix { bt601, bt709 };
+
+enum class YuvRange {
+  limited,  ///< Y from 16 to 235
+  full,     ///< Y from 0 to 255
+};
+
+namespace ops {
+
+/// 20-bit fixed point. BT.601 in limited range has OpenCV's constants.
+template <class To>
+struct FromYuv : ColorOp {
+  FromYuv(YuvMatrix matrix, YuvRange range) {
+    if (matrix == YuvMatrix::bt601 && range == YuvRange::limited) return;
+    const double red = matrix == YuvMatrix::bt601 ? 0.299 : 0.2126;
+    const double blue = matrix == YuvMatrix::bt601 ? 0.114 : 0.0722;
+    const bool full = range == YuvRange::full;
+    const auto fixed = [](double value) { return saturate_cast<int>(value * (1 << 20)); };
+    const double chroma = full ? 2 : 2 * 255.0 / 224;
+    black = full ? 0 : 16;
+    luma_gain = fixed(full ? 1 : 255.0 / 219);
+    blue_from_u = fixed(chroma * (1 - blue));
+    green_from_u = fixed(-chroma * (1 - blue) * blue / (1 - red - blue));
+    green_from_v = fixed(-chroma * (1 - red) * red / (1 - red - blue));
+    red_from_v = fixed(chroma * (1 - red));
+  }
+
+  template <class P>
+  FUSECV_INLINE To operator()(const P& p) const {
+    const int y = lanes::max(p[0] - black, 0) * luma_gain;
+    const int u = p[1] - 128;
+    const int v = p[2] - 128;
+    const auto sample = [](int value) { return saturate_cast<std::uint8_t>(descale<20>(value)); };
+    return from_primaries<To>(sample(y + blue_from_u * u),
+                              sample(y + green_from_u * u + green_from_v * v),
+                              sample(y + red_from_v * v));
+  }
+
+  int black = 16;
+  int luma_gain = 1220542;
+  int blue_from_u = 2116026;
+  int green_from_u = -409993;
+  int green_from_v = -852492;
+  int red_from_v = 1673527;
+};
+
+/// Y as it is, like cv::COLOR_YUV2GRAY_NV12.
+struct YuvToGray : ColorOp {
+  template <class P>
+  FUSECV_INLINE Gray8 operator()(const P& p) const {
+    return {p[0]};
+  }
+};
+
+}  // namespace ops
+}  // namespace fusecv
