@@ -1,0 +1,106 @@
+// erode, dilate and morphologyEx.
+#pragma once
+
+#include <fusecv/graph/dsl/points.hpp>
+#include <fusecv/stages/morphology.hpp>
+#include <optional>
+
+namespace fusecv {
+namespace detail {
+
+/// A rectangle, which is separable and so faster than an element of the same cells.
+template <int Width, int Height, ops::Sizing Mode>
+struct Rectangle {
+  Size size;
+};
+
+/// Without a border, pixels outside the image never win, as in OpenCV.
+template <MorphType Type, class P>
+Border morphology_border(const std::optional<Border>& border) {
+  return border.value_or(Border(BORDER_CONSTANT, Scalar::all(ops::MorphologyOp<Type, P>::neutral)));
+}
+
+template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode>
+auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
+                   const std::optional<Border>& border) {
+  using X = ops::Axis<Width, Mode, Iterations>;
+  using Y = ops::Axis<Height, Mode, Iterations>;
+  return make_node(
+      ops::RectMorphology<Type, PixelOf<E>, X, Y>(X(rectangle.size.width), Y(rectangle.size.height),
+                                                  morphology_border<Type, PixelOf<E>>(border)),
+      source);
+}
+
+template <MorphType Type, int Iterations, class E, int Width, int Height>
+auto apply_element(const E& source, const StructuringElement<Width, Height>& element,
+                   const std::optional<Border>& border) {
+  static_assert(Iterations >= 1, "fusecv: window sizes and iterations are at least 1.");
+  const auto once = make_node(ops::ShapedMorphology<Type, PixelOf<E>, Width, Height>(
+                                  element, morphology_border<Type, PixelOf<E>>(border)),
+                              source);
+  if constexpr (Iterations > 1) {
+    return apply_element<Type, Iterations - 1>(once, element, border);
+  } else {
+    return once;
+  }
+}
+
+template <MorphType Type, int Iterations, class E, class Element>
+auto morphology(const E& source, const Element& element, const std::optional<Border>& border) {
+  const auto erode = [&](const auto& x) {
+    return apply_element<MORPH_ERODE, Iterations>(x, element, border);
+  };
+  const auto dilate = [&](const auto& x) {
+    return apply_element<MORPH_DILATE, Iterations>(x, element, border);
+  };
+  if constexpr (Type == MORPH_ERODE) return erode(source);
+  if constexpr (Type == MORPH_DILATE) return dilate(source);
+  if constexpr (Type == MORPH_OPEN) return dilate(erode(source));
+  if constexpr (Type == MORPH_CLOSE) return erode(dilate(source));
+  if constexpr (Type == MORPH_GRADIENT) return subtract(dilate(source), erode(source));
+  if constexpr (Type == MORPH_TOPHAT) return subtract(source, dilate(erode(source)));
+  if constexpr (Type == MORPH_BLACKHAT) return subtract(erode(dilate(source)), source);
+}
+
+template <MorphType Type, int Iterations, class Element>
+auto morphology_stage(const Element& element, const std::optional<Border>& border) {
+  return stage(
+      [=](const auto& source) { return morphology<Type, Iterations>(source, element, border); });
+}
+
+}  // namespace detail
+
+/// With a Width x Height rectangle.
+template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
+auto morphologyEx(const std::optional<Border>& border = {}) {
+  return detail::morphology_stage<Type, Iterations>(
+      detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}}, border);
+}
+
+/// With a rectangle of at most Width x Height.
+template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
+auto morphologyEx(Size size, const std::optional<Border>& border = {}) {
+  return detail::morphology_stage<Type, Iterations>(
+      detail::Rectangle<Width, Height, ops::Sizing::bounded>{size}, border);
+}
+
+/// With a shape such as MORPH_ELLIPSE, or an array of cells.
+template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
+auto morphologyEx(const std::common_type_t<StructuringElement<Width, Height>>& element,
+                  const std::optional<Border>& border = {}) {
+  return detail::morphology_stage<Type, Iterations>(element, border);
+}
+
+/// Takes the arguments of morphologyEx.
+template <int Width, int Height = Width, int Iterations = 1, class... Arguments>
+auto erode(const Arguments&... arguments) {
+  return morphologyEx<MORPH_ERODE, Width, Height, Iterations>(arguments...);
+}
+
+/// Takes the arguments of morphologyEx.
+template <int Width, int Height = Width, int Iterations = 1, class... Arguments>
+auto dilate(const Arguments&... arguments) {
+  return morphologyEx<MORPH_DILATE, Width, Height, Iterations>(arguments...);
+}
+
+}  // namespace fusecv
