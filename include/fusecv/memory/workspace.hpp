@@ -1,0 +1,73 @@
+// A pipeline's scratch images, reused from call to call.
+#pragma once
+
+#include <fusecv/memory/buffer.hpp>
+
+namespace fusecv::detail {
+inline namespace FUSECV_MODE {
+
+/// The n-th request of a call gets the n-th buffer. Calls that use any are ordered by an event, so
+/// one pipeline is right on two streams; calls that use none pay nothing.
+class Workspace {
+ public:
+  void begin(Stream stream, Memory memory) {
+    stream_ = stream;
+    memory_ = memory;
+    taken_ = 0;
+  }
+
+  Region take(std::size_t bytes, std::ptrdiff_t pitch = 0) {
+    if (taken_ == 0) {
+      in_capture_ = memory_ == Memory::device && capturing(stream_);
+      if (ordered()) last_use_.hold_back(stream_);
+    }
+    if (taken_ == buffers_.size()) buffers_.emplace_back();
+    GrowingBuffer& buffer = buffers_[taken_++];
+    buffer.reserve(bytes, memory_, in_capture_);
+    return buffer->region(pitch);
+  }
+
+  /// Copies host bytes that are about to change into scratch.
+  const void* upload(const void* data, std::size_t bytes) {
+    const Area area{static_cast<std::ptrdiff_t>(bytes), 1};
+    const Region target = take(bytes, area.row_bytes);
+    Region source{static_cast<std::uint8_t*>(const_cast<void*>(data)), area.row_bytes};
+    if (in_capture_) {  // the graph reads its source at every replay
+      source.data = captured_.emplace_back(source.data, source.data + bytes).data();
+    }
+    copy_async(stream_, source, target, area);
+    return target.data;
+  }
+
+  void end() {
+    if (std::exchange(taken_, 0) > 0 && ordered()) last_use_.record(stream_);
+  }
+
+  /// For when an exception is already on its way: what was queued may still use the scratch.
+  void abandon() noexcept {
+    try {
+      end();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
+    }
+  }
+
+  std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const GrowingBuffer& buffer : buffers_) total += buffer->bytes();
+    return total;
+  }
+
+ private:
+  bool ordered() const { return memory_ == Memory::device && !in_capture_; }
+
+  std::vector<GrowingBuffer> buffers_;
+  std::vector<std::vector<std::uint8_t>> captured_;
+  Event last_use_;
+  Stream stream_ = nullptr;
+  Memory memory_ = Memory::host;
+  std::size_t taken_ = 0;
+  bool in_capture_ = false;
+};
+
+}  // namespace FUSECV_MODE
+}  // namespace fusecv::detail
