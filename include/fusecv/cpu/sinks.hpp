@@ -1,0 +1,55 @@
+// The loops that feed a row to a reduction, a histogram or a projection.
+#pragma once
+
+#include <fusecv/cpu/rows.hpp>
+
+namespace fusecv::detail::cpu {
+
+template <class Op, class P, class... Mask>
+void reduce_row(const Op& op, typename Op::Total& total, int y, int width, Row<P> row,
+                Mask... mask) {
+  vectorized([=, &total] {
+    typename Op::Total local = total;
+    for (int x = 0; x < width; x += block) {
+      Array<Gray8, block> counts;
+      for (int i = 0; i < block; ++i) {
+        counts[i][0] =
+            static_cast<std::uint8_t>(((i < width - x ? 255 : 0) & ... & mask[x + i][0]));
+      }
+      op.add(local, {x, y}, row.from(x), counts);
+    }
+    total = local;
+  });
+}
+
+template <class Op, class P, class... Mask>
+void count_row(const Op& op, const int* table, typename Op::Total& total, int width, Row<P> row,
+               Mask... mask) {
+  for (int x = 0; x < width; ++x) {
+    const int bin = op.bin(table, row[x][0]);
+    if (((bin >= 0) && ... && (mask[x][0] != 0))) ++total[bin];
+  }
+}
+
+template <class Out, class P>
+Out sum_row(int width, Row<P> row) {
+  Out sums{};
+  vectorized([=, &sums] {
+    for (int c = 0; c < P::channels; ++c) {
+      typename Out::Sample sum = 0;
+      for (int x = 0; x < width; ++x) sum += row.plane(c)[x];
+      sums[c] = sum;
+    }
+  });
+  return sums;
+}
+
+template <class Out, class P>
+void add_to_columns(Row<Out> sums, int width, Row<P> row) {
+  fill_row<Tail::padded>(sums, width, [=](int x) {
+    return per_channel(sums[x], row[x],
+                       [](typename Out::Sample sum, auto sample) { return sum + sample; });
+  });
+}
+
+}  // namespace fusecv::detail::cpu

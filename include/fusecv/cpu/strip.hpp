@@ -1,0 +1,183 @@
+// One thread's share of an image: it marches down its rows, running each step on a whole row.
+#pragma once
+
+#include <fusecv/cpu/sinks.hpp>
+#include <fusecv/cpu/window.hpp>
+#include <fusecv/graph/frame.hpp>
+#include <fusecv/graph/twins.hpp>
+#include <fusecv/stages/bins.hpp>
+
+namespace fusecv::detail::cpu {
+
+template <class S, class = void>
+struct WindowOf {
+  using type = Nothing;
+};
+
+template <class S>
+struct WindowOf<S, std::enable_if_t<S::kind == ops::Kind::window>> {
+  using type = Window<typename S::Op>;
+};
+
+template <class S>
+using WindowState = typename WindowOf<S>::type;
+
+template <class S>
+constexpr bool sums_columns() {
+  if constexpr (S::kind == ops::Kind::projection) {
+    return S::Op::summed == ops::Lines::columns;
+  } else {
+    return false;
+  }
+}
+
+/// Making one only lays out `memory`, so a second over the same memory reads what the first left.
+template <class Root>
+class Strip {
+ public:
+  Strip(const Root& tree, const Twins<Root>& twins, const Frame<Root>& frame, std::uint8_t* memory)
+      : tree_(tree), twins_(twins), frame_(frame), gatherer_(tree, frame, {this}) {
+    Arena arena(memory);
+    for_each_step<Root>([&](auto step) { this->template place<decltype(step)>(arena); });
+    bytes_ = arena.used();
+  }
+
+  std::size_t bytes() const { return bytes_; }
+
+  template <class S>
+  typename S::Op::Total& total() const {
+    return *static_cast<typename S::Op::Total*>(data_[S::index]);
+  }
+
+  template <class S>
+  Row<typename S::Output> row() const {
+    return {static_cast<typename S::Output::Sample*>(data_[S::index]),
+            round_up(frame_.size.width, block)};
+  }
+
+  /// The memory must be zero, and each reduction's total set to where it starts.
+  void run(int first_row, int end_row) {
+    for_each_step<Root>([&](auto step) { this->template prepare<decltype(step)>(); });
+    constexpr int deepest = Program<Root>::levels - 1;
+    for (int y = first_row - 2 * Program<Root>::template lead<deepest>; y < end_row; ++y) {
+      for_each(FirstInts<deepest + 1>{}, [&](auto i) {
+        constexpr int level = deepest - decltype(i)::value;
+        constexpr int lead = Program<Root>::template lead<level>;
+        if (y + lead >= larger(first_row - lead, 0) && y + lead < frame_.size.height) {
+          this->template run_level<level>(y + lead);
+        }
+      });
+    }
+  }
+
+ private:
+  struct Tables {
+    const Strip* strip;
+
+    template <class S>
+    FUSECV_INLINE typename S::Op::Entry* of() const {
+      return static_cast<typename S::Op::Entry*>(strip->tables_[S::index]);
+    }
+  };
+
+  template <class S>
+  void place(Arena& arena) {
+    using Op = typename S::Op;
+    if (is_twin<S>(twins_)) {
+      data_[S::index] = data_[twins_[S::index]];
+      return;
+    }
+    tables_[S::index] = arena.take<typename Op::Entry>(Op::table_size);
+    if constexpr (S::gives_result) {
+      data_[S::index] = arena.take<typename Op::Total>(1);
+    } else if constexpr (sums_columns<S>() || (!S::Node::is_sink && S::level != pulled)) {
+      data_[S::index] = arena.take_row<typename S::Output>(frame_.size.width).samples;
+    }
+    if constexpr (S::kind == ops::Kind::window) {
+      constexpr int lead =
+          Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>;
+      item<S::index>(windows_).place(arena, frame_.size, lead);
+    }
+  }
+
+  template <class S>
+  void prepare() {
+    if (is_twin<S>(twins_)) return;
+    if constexpr (S::Op::table_size > 0) {
+      for (int i = 0; i < S::Op::table_size; ++i)
+        Tables{this}.template of<S>()[i] = S::op(tree_).entry(i);
+    }
+    if constexpr (S::kind == ops::Kind::window) item<S::index>(windows_).prepare(S::op(tree_));
+  }
+
+  template <int Level>
+  void run_level(int y) {
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if (is_twin<S>(twins_)) return;
+      if constexpr (S::level == Level && S::kind != ops::Kind::outputs) {
+        this->template run_step<S>(y, typename S::Arguments{});
+      } else if constexpr (S::kind == ops::Kind::window && S::level == Level - 1) {
+        item<S::index>(windows_).push(S::op(tree_), y, this->template argument<S, 0>());
+      }
+    });
+  }
+
+  template <class S, int K>
+  auto argument() const {
+    return row<typename S::template Argument<K>>();
+  }
+
+  template <class S, int... Ks>
+  void run_step(int y, Ints<Ks...> /*arguments*/) {
+    using ops::Kind;
+    [[maybe_unused]] const auto& op = S::op(tree_);
+    [[maybe_unused]] const auto* table = Tables{this}.template of<S>();
+    [[maybe_unused]] const int width = frame_.size.width;
+    if constexpr (S::gathered) {
+      fill_row<Tail::exact>(row<S>(), width, [this, y](int x) {
+        if constexpr (S::Node::arity == 2) {
+          return gatherer_.template gather<S>({x, y}, this->template argument<S, 1>()[x]);
+        } else {
+          return gatherer_.template gather<S>({x, y});
+        }
+      });
+    } else if constexpr (S::kind == Kind::input) {
+      load_row(image_row<S>(y), width, row<S>());
+    } else if constexpr (S::kind == Kind::point) {
+      map_row(op, table, y, width, row<S>(), argument<S, Ks>()...);
+    } else if constexpr (S::kind == Kind::window) {
+      item<S::index>(windows_).filter(op, y, row<S>());
+    } else if constexpr (S::kind == Kind::store) {
+      for (int p = 0; p < S::Op::planes; ++p) {
+        const auto source = argument<S, 0>();
+        store_row({source.plane(p), source.stride}, width,
+                  image_row<S>(p * frame_.size.height + y));
+      }
+    } else if constexpr (S::kind == Kind::reduction) {
+      reduce_row(op, total<S>(), y, width, argument<S, Ks>()...);
+    } else if constexpr (S::kind == Kind::histogram) {
+      count_row(op, table, total<S>(), width, argument<S, Ks>()...);
+    } else if constexpr (sums_columns<S>()) {
+      add_to_columns(row<S>(), width, argument<S, 0>());
+    } else {
+      *image_row<S>(y) = sum_row<typename S::Output>(width, argument<S, 0>());
+    }
+  }
+
+  template <class S>
+  typename S::Output* image_row(int y) const {
+    return frame_.planes[S::plane].template row<typename S::Output>(y);
+  }
+
+  const Root& tree_;
+  const Twins<Root>& twins_;
+  const Frame<Root>& frame_;
+  Gatherer<Root, Tables> gatherer_;
+  Array<void*, Root::node_count> data_{};  ///< A step's row, or a sink's total
+  Array<void*, Root::node_count> tables_{};
+  PerStep<Root, WindowState> windows_{};
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace fusecv::detail::cpu
