@@ -1,0 +1,134 @@
+// A kernel's parameters, and a block's view of them and of its memory.
+#pragma once
+
+#include <fusecv/cuda/block_filter.hpp>
+#include <fusecv/cuda/grid_reduce.hpp>
+#include <fusecv/cuda/layout.hpp>
+#include <fusecv/cuda/work.hpp>
+#include <fusecv/graph/twins.hpp>
+
+namespace fusecv::detail::cuda {
+
+template <class Root, template <class> class Member,
+          class Results = FirstInts<Program<Root>::results>>
+struct PerResultOf;
+
+template <class Root, template <class> class Member, int... Results>
+struct PerResultOf<Root, Member, Ints<Results...>> {
+  using type = Tuple<Member<typename ResultStep<Root, Results>::Op>...>;
+};
+
+/// A tuple of a `Member<Op>` for each reduction and histogram.
+template <class Root, template <class> class Member>
+using PerResult = typename PerResultOf<Root, Member>::type;
+
+template <class Op>
+using ThreadTotal =
+    std::conditional_t<Op::kind == ops::Kind::reduction, typename Op::Total, Nothing>;
+
+template <class Op>
+using BlockTotal = Partial<ThreadTotal<Op>>;
+
+template <class Op>
+using SharedBins =
+    std::conditional_t<Op::kind == ops::Kind::histogram, typename Op::Total, Nothing>;
+
+/// Per item; zero before and after every launch.
+template <class Root>
+struct ItemCounters {
+  std::uint32_t arrived;
+  PerResult<Root, SharedBins> bins;
+};
+
+template <class Root, class Work>
+struct Parameters {
+  Root tree;
+  Twins<Root> twins;
+  TileSize tile_size;
+  int tiles;
+  TotalsAt<Program<Root>::results> totals;
+  TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
+  PerResult<Root, BlockTotal>* partials;        ///< One per tile
+  ItemCounters<Root>* counters;
+  std::uint8_t* arenas;  ///< One per block, if they are in global memory
+  Work work;
+};
+
+/// `Plan` is a Plan<Root>.
+template <class AnyPlan, class Work>
+struct Block {
+  using Plan = AnyPlan;
+  using Root = typename Plan::Root;
+
+  const Parameters<Root, Work>& parameters;
+  std::uint8_t* arena;
+  int warp;
+
+  FUSECV_DEVICE explicit Block(const Parameters<Root, Work>& launch)
+      : parameters(launch),
+        arena(Plan::space == Space::shared
+                  ? device::shared_memory()
+                  : launch.arenas + std::ptrdiff_t{device::block_index()} * Plan::bytes),
+        warp(device::warp_uniform(device::thread_index() / warp_size)) {}
+
+  template <class S>
+  FUSECV_DEVICE const typename S::Op& op() const {
+    return S::op(parameters.tree);
+  }
+
+  template <class S>
+  FUSECV_DEVICE bool is_twin() const {
+    return detail::is_twin<S>(parameters.twins);
+  }
+
+  template <class S>
+  FUSECV_DEVICE std::uint8_t* buffer() const {
+    return arena + Plan::template buffer<S::index>;
+  }
+
+  FUSECV_DEVICE std::uint8_t* warp_scratch() const {
+    return arena + Plan::warp_scratch + warp * Plan::warp_bytes;
+  }
+
+  template <class S>
+  FUSECV_DEVICE auto window() const {
+    constexpr int lead =
+        Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>;
+    return BlockFilter<typename S::Op, Plan, lead>(buffer<S>());
+  }
+
+  struct Tables {
+    std::uint8_t* arena;
+
+    template <class S>
+    FUSECV_INLINE typename S::Op::Entry* of() const {
+      return reinterpret_cast<typename S::Op::Entry*>(arena + Plan::template table<S::index>);
+    }
+  };
+
+  template <class S>
+  FUSECV_DEVICE typename S::Op::Entry* table() const {
+    return Tables{arena}.template of<S>();
+  }
+
+  /// Fills the tables and the windows' constants. Ends with a barrier if there are any.
+  FUSECV_DEVICE void prepare() const {
+    bool wrote = false;
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::Op::table_size > 0) {
+        FUSECV_UNROLL
+        for (int i = 0; i < S::Op::table_size; i += threads) {
+          static_assert(S::Op::table_size % threads == 0);
+          table<S>()[i + device::thread_index()] = op<S>().entry(i + device::thread_index());
+        }
+        wrote = true;
+      } else if constexpr (S::kind == ops::Kind::window) {
+        window<S>().prepare(op<S>());
+      }
+    });
+    if (wrote) device::sync_block();
+  }
+};
+
+}  // namespace fusecv::detail::cuda

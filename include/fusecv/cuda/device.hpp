@@ -1,0 +1,225 @@
+// Everything that kernels ask of the GPU itself: indices, barriers, atomics, asynchronous copies,
+// matrix instructions, CUB and the launch. The tests replace this header to run them on a CPU.
+#pragma once
+
+#include <fusecv/core/bytes.hpp>
+#include <fusecv/core/containers.hpp>
+
+#if defined(FUSECV_DEVICE_HEADER)
+#include FUSECV_DEVICE_HEADER
+#else
+
+#include <cuda_runtime.h>
+
+#include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_reduce.cuh>
+
+#define FUSECV_DEVICE __device__ __forceinline__
+#define FUSECV_KERNEL(threads, blocks_per_sm) __global__ __launch_bounds__(threads, blocks_per_sm)
+
+#if defined(__CUDA_ARCH__)
+#define FUSECV_ARCH __CUDA_ARCH__
+#else
+#define FUSECV_ARCH 0
+#endif
+
+// Keeps a kernel's parameters from being copied to each thread's stack when they are indexed.
+#if FUSECV_ARCH >= 700 && CUDART_VERSION >= 11070
+#define FUSECV_GRID_CONSTANT __grid_constant__
+#else
+#define FUSECV_GRID_CONSTANT
+#endif
+
+namespace fusecv::detail::device {
+
+FUSECV_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+FUSECV_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
+FUSECV_DEVICE int block_count() { return static_cast<int>(gridDim.x); }
+
+/// The same value in every lane, in a form that the compiler keeps in a uniform register.
+FUSECV_DEVICE int warp_uniform(int value) { return __shfl_sync(~0U, value, 0); }
+
+FUSECV_DEVICE void sync_warp() { __syncwarp(); }
+FUSECV_DEVICE void sync_block() { __syncthreads(); }
+/// A barrier that tells whether any thread passed true.
+FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
+FUSECV_DEVICE void fence() { __threadfence(); }
+
+FUSECV_DEVICE std::uint8_t* shared_memory() {
+  extern __shared__ __align__(16) std::uint8_t fusecv_shared[];
+  return fusecv_shared;
+}
+
+FUSECV_DEVICE void atomic_add(std::int32_t* sum, std::int32_t value) { atomicAdd(sum, value); }
+FUSECV_DEVICE void atomic_add(std::uint32_t* sum, std::uint32_t value) { atomicAdd(sum, value); }
+FUSECV_DEVICE void atomic_add(std::uint64_t* sum, std::uint64_t value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), value);
+}
+FUSECV_DEVICE void atomic_add(double* sum, double value) {
+#if FUSECV_ARCH >= 600
+  atomicAdd(sum, value);
+#else
+  auto* bits = reinterpret_cast<unsigned long long*>(sum);
+  for (unsigned long long seen = *bits, expected = ~seen; seen != expected;) {
+    expected = seen;
+    seen = atomicCAS(bits, expected, __double_as_longlong(__longlong_as_double(expected) + value));
+  }
+#endif
+}
+
+/// Counts one of `expected` arrivals. The last one gets true, and leaves the counter at zero.
+FUSECV_DEVICE bool arrive(std::uint32_t* counter, std::uint32_t expected) {
+  return atomicInc(counter, expected - 1) == expected - 1;
+}
+
+/// Reads past this SM's cache, to see what other blocks wrote.
+FUSECV_DEVICE Word load_fresh(const Word* address) { return __ldcg(address); }
+
+/// Valid in thread 0. Ends with a barrier.
+template <int Threads, class T, class Merge>
+FUSECV_DEVICE T block_reduce(const T& value, Merge merge) {
+  using Reduce = cub::BlockReduce<T, Threads>;
+  __shared__ typename Reduce::TempStorage storage;
+  const T total = Reduce(storage).Reduce(value, merge);
+  __syncthreads();
+  return total;
+}
+
+/// Valid in lane 0.
+template <class T>
+FUSECV_DEVICE T warp_sum(T value) {
+  __shared__ typename cub::WarpReduce<T>::TempStorage unused;  // whole warps reduce by shuffles
+  return cub::WarpReduce<T>(unused).Sum(value);
+}
+
+FUSECV_DEVICE unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// Starts copying 16 aligned bytes from global to shared memory.
+FUSECV_DEVICE void copy_async(void* to, const void* from) {
+#if FUSECV_ARCH >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+               : "memory");
+#else
+  *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+#endif
+}
+
+/// Closes a group of copies, perhaps an empty one.
+FUSECV_DEVICE void commit_copies() {
+#if FUSECV_ARCH >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Waits for all of this thread's groups but the newest `Pending`.
+template <int Pending>
+FUSECV_DEVICE void wait_for_copies() {
+#if FUSECV_ARCH >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
+FUSECV_DEVICE void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// A texel's channels, as Word or float. Stages are compiled for the CPU too, which refuses
+/// textures.
+template <class Channel>
+FUSECV_INLINE Array<Channel, 4> read_texture([[maybe_unused]] cudaTextureObject_t texture,
+                                             [[maybe_unused]] int x, [[maybe_unused]] int y) {
+#if FUSECV_ARCH > 0
+  using Texel = std::conditional_t<std::is_integral_v<Channel>, uint4, float4>;
+  const Texel texel =
+      tex2D<Texel>(texture, static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F);
+  return {texel.x, texel.y, texel.z, texel.w};
+#else
+  return {};
+#endif
+}
+
+/// ldmatrix: `Count` matrices of 8 rows by 16 bytes. Lane 8m + r names row r of matrix m, and lane
+/// 4r + t receives bytes 4t to 4t + 3 of row r of each.
+template <int Count>
+FUSECV_DEVICE Array<Word, Count> load_matrices([[maybe_unused]] const void* row) {
+  static_assert(Count == 2 || Count == 4);
+  Array<Word, Count> m{};
+#if FUSECV_ARCH >= 800
+  if constexpr (Count == 4) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(m[0]), "=r"(m[1]), "=r"(m[2]), "=r"(m[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0,%1}, [%2];"
+                 : "=r"(m[0]), "=r"(m[1])
+                 : "r"(shared_address(row))
+                 : "memory");
+  }
+#endif
+  return m;
+}
+
+/// d += a * b on unsigned bytes, where a is 16 x 16 * Blocks and b is 16 * Blocks x 8.
+/// Lane 4g + t holds, for block k of the inner dimension,
+///   a[2k + h]: row g + 8h, columns 16k + 4t to 16k + 4t + 3
+///   b[k]:      column g, rows 16k + 4t to 16k + 4t + 3
+///   d[2h + j]: row g + 8h, column 2t + j
+template <int Blocks>
+FUSECV_DEVICE void multiply_matrices([[maybe_unused]] Array<Word, 4>& d,
+                                     [[maybe_unused]] const Word* a,
+                                     [[maybe_unused]] const Word* b) {
+  static_assert(Blocks == 1 || Blocks == 2);
+#if FUSECV_ARCH >= 800
+  if constexpr (Blocks == 2) {
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+        "{%0,%1,%2,%3};"
+        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+  } else {
+    asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+        "{%0,%1,%2,%3};"
+        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
+        : "r"(a[0]), "r"(a[1]), "r"(b[0]));
+  }
+#endif
+}
+
+/// From sm_90 a kernel may start while the one before it drains. This waits for that one's writes,
+/// so it comes before any access to global memory.
+FUSECV_DEVICE void wait_for_previous_kernel() {
+#if FUSECV_ARCH >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+FUSECV_DEVICE void allow_next_kernel() {
+#if FUSECV_ARCH >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// `arch` is the one that the kernel was compiled for.
+template <class Parameters>
+cudaError_t launch(void (*kernel)(Parameters), [[maybe_unused]] int arch, int blocks, int threads,
+                   int shared_bytes, cudaStream_t stream, const Parameters& parameters) {
+  void* arguments[] = {const_cast<Parameters*>(&parameters)};
+  const auto* function = reinterpret_cast<const void*>(kernel);
+#if CUDART_VERSION >= 11080
+  if (arch >= 900) {
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        dim3(blocks), dim3(threads), static_cast<std::size_t>(shared_bytes), stream, &overlap, 1};
+    return cudaLaunchKernelExC(&config, function, arguments);
+  }
+#endif
+  return cudaLaunchKernel(function, dim3(blocks), dim3(threads), arguments, shared_bytes, stream);
+}
+
+}  // namespace fusecv::detail::device
+
+#endif

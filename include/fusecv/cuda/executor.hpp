@@ -1,0 +1,225 @@
+// The CUDA executor: sizes the launch from the device's properties, finds its scratch, and starts
+// it.
+#pragma once
+
+#include <deque>
+#include <fusecv/cuda/kernel.hpp>
+#include <fusecv/memory/job.hpp>
+#include <fusecv/memory/result.hpp>
+#include <fusecv/memory/workspace.hpp>
+
+namespace fusecv::detail::cuda {
+inline namespace FUSECV_MODE {
+
+/// A kernel as one device runs it.
+struct KernelInfo {
+  const void* function = nullptr;
+  int device = 0;
+  int arch = 0;  ///< What it was compiled for, which may be older than the device
+  int registers = 0;
+  int sms = 0;
+  int blocks_per_sm = 0;
+  int shared_bytes = 0;
+  int arena_bytes = 0;  ///< In global memory, per block
+  int strip_width = 0;
+  int halo = 0;
+  int band = 0;
+  int halo_rows = 0;
+  bool tensor_cores = false;
+
+  // The last launch.
+  std::int64_t columns = 0;
+  int height = 0;
+  TileSize tile_size{};
+  int tiles = 0;
+
+  /// Cuts `strips` strips of `rows` rows.
+  void cut(std::int64_t strips, int rows) {
+    if (strips == columns && rows == height) return;
+    columns = strips;
+    height = rows;
+    const int granule = halo + halo_rows > 0 ? band : warps;
+    tile_size.height = rows_per_tile(rows, strips, granule, halo_rows + band, sms, blocks_per_sm);
+  }
+};
+
+struct Launch {
+  const Job& job;
+  Stream stream;
+  Workspace& workspace;
+  ResultStorage* results;
+  bool dry;  ///< Load the kernel and allocate, but write nothing
+};
+
+class Executor {
+ public:
+  /// `MayBeList` is false where the call's arguments rule a list out, which spares a kernel.
+  template <bool MayBeList, class Root>
+  const KernelInfo& run(const Root& tree, const Binding<Root>& binding, const Launch& launch) {
+    if constexpr (MayBeList) {
+      if (!launch.job.regular()) return run_as<ListWork<Root>>(tree, binding, launch);
+    }
+    return run_as<RegularWork<Root>>(tree, binding, launch);
+  }
+
+ private:
+  template <class Work, class Root>
+  const KernelInfo& run_as(const Root& tree, const Binding<Root>& binding, const Launch& launch) {
+    static_assert(
+        sizeof(Parameters<Root, Work>) <= 4096,
+        "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
+    KernelInfo& info = info_of<Root>(reinterpret_cast<const void*>(&fused_kernel<Root, Work>));
+    Parameters<Root, Work> parameters{tree, find_twins(tree), {},      0,       binding.totals,
+                                      {},   nullptr,          nullptr, nullptr, {}};
+    const std::int64_t tiles = describe(parameters.work, info, tree, binding, launch);
+    require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
+            " images this large is over the limit of one launch");
+    parameters.tile_size = info.tile_size;
+    parameters.tiles = info.tiles = static_cast<int>(tiles);
+
+    int blocks = info.tiles;
+    if (info.arena_bytes > 0) {
+      blocks = smaller(blocks, info.sms);
+      parameters.arenas =
+          launch.workspace.take(static_cast<std::size_t>(blocks) * info.arena_bytes).data;
+    }
+    TotalsAt<Program<Root>::results> between{};
+    if constexpr (Program<Root>::results > 0) between = find_scratch(parameters, info, launch);
+    if (launch.dry) parameters.tiles = 0;
+
+    for (int pass = 0; pass < Program<Root>::passes; ++pass) {
+      const bool last = pass + 1 == Program<Root>::passes;
+      if (pass > 0) parameters.first_pass = between;
+      parameters.totals = last ? binding.totals : between;
+      if (Program<Root>::projects && !launch.dry) zero_projections(binding, launch);
+      check_cuda(device::launch(&fused_kernel<Root, Work>, info.arch, launch.dry ? 1 : blocks,
+                                threads, info.shared_bytes, launch.stream, parameters),
+                 "cudaLaunchKernel");
+    }
+    return info;
+  }
+
+  template <class Root>
+  KernelInfo& info_of(const void* function) {
+    const int device = current_device();
+    for (KernelInfo& known : kernels_) {
+      if (known.function == function && known.device == device) return known;
+    }
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, function), "cudaFuncGetAttributes");
+    KernelInfo info{function, device, 10 * attributes.ptxVersion, attributes.numRegs,
+                    device_attribute(cudaDevAttrMultiProcessorCount, device)};
+    const auto layout = planner<Root>.plan(target_of(info.arch));
+    (layout.space == Space::shared ? info.shared_bytes : info.arena_bytes) = layout.bytes;
+    info.strip_width = layout.width;
+    info.halo = layout.halo;
+    info.band = layout.band;
+    info.halo_rows = 2 * Program<Root>::template lead<Program<Root>::levels - 1>;
+    info.tensor_cores = layout.tensor_cores;
+    info.tile_size.width = layout.width - 2 * layout.halo;
+    return admit(info);
+  }
+
+  KernelInfo& admit(KernelInfo info) {
+    check_cuda(cudaFuncSetAttribute(info.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    info.shared_bytes),
+               "cudaFuncSetAttribute");
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&info.blocks_per_sm, info.function,
+                                                             threads, info.shared_bytes),
+               "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+    if (info.arena_bytes > 0 || info.blocks_per_sm < 1) info.blocks_per_sm = 1;
+    return kernels_.emplace_back(info);
+  }
+
+  /// Fills in the work, and returns its tiles.
+  template <class Root>
+  std::int64_t describe(RegularWork<Root>& work, KernelInfo& info, const Root& tree,
+                        const Binding<Root>& binding, const Launch& launch) {
+    const int items = launch.job.items();
+    work.first = frame_of(tree, binding, launch.job, 0);
+    if (items > 1) {
+      const Frame<Root> second = frame_of(tree, binding, launch.job, 1);
+      for (int i = 0; i < work.steps.size; ++i)
+        work.steps[i] = second.planes[i].data - work.first.planes[i].data;
+    }
+    info.cut(std::int64_t{items} * info.tile_size.strips(work.first.size), work.first.size.height);
+    work.tiles_per_item = info.tile_size.tiles(work.first.size);
+    return std::int64_t{items} * work.tiles_per_item;
+  }
+
+  template <class Root>
+  std::int64_t describe(ListWork<Root>& work, KernelInfo& info, const Root& tree,
+                        const Binding<Root>& binding, const Launch& launch) {
+    const int count = work.count = launch.job.items();
+    ListItem<Root>* items = work.carried.begin();
+    if (count > work.capacity) {
+      long_list_.resize(count * sizeof(ListItem<Root>));
+      items = reinterpret_cast<ListItem<Root>*>(long_list_.data());
+    }
+    int tallest = 0;
+    std::int64_t strip_rows = 0;
+    for (int i = 0; i < count; ++i) {
+      items[i] = {frame_of(tree, binding, launch.job, i), 0, 0, {}};
+      const Size size = items[i].frame.size;
+      tallest = larger(tallest, size.height);
+      strip_rows += std::int64_t{info.tile_size.strips(size)} * size.height;
+      for (int output = 0; output < Program<Root>::outputs; ++output) {
+        const Rect* boxes = launch.job.boxes(binding.first_output_slot + output);
+        if (boxes == nullptr) continue;
+        items[i].corners[output] = {boxes[i].x, boxes[i].y};
+        const auto hides = [&](Rect later) { return !(later & boxes[i]).empty(); };
+        if (std::any_of(boxes + i + 1, boxes + count, hides)) items[i].covered |= 1U << output;
+      }
+    }
+    info.cut(divide_up<std::int64_t>(strip_rows, tallest), tallest);
+    std::int64_t tiles = 0;
+    for (int i = 0; i < count; ++i) {
+      tiles += info.tile_size.tiles(items[i].frame.size);
+      items[i].end_tile = static_cast<int>(tiles);
+    }
+    if (count > work.capacity) {
+      work.uploaded =
+          static_cast<const ListItem<Root>*>(launch.workspace.upload(items, long_list_.size()));
+    }
+    return tiles;
+  }
+
+  /// Returns the place for the totals between two passes.
+  template <class Root, class Work>
+  static auto find_scratch(Parameters<Root, Work>& parameters, const KernelInfo& info,
+                           const Launch& launch) {
+    ResultStorage& storage = *launch.results;
+    const std::size_t items = launch.job.items();
+    // Room for a full GPU of tiles, so that frames of other sizes rarely need more.
+    const std::size_t partial_bytes = round_up<std::size_t>(
+        larger(info.tiles, info.sms * info.blocks_per_sm) * sizeof(*parameters.partials), 256);
+    auto between = parameters.totals;
+    const std::size_t between_bytes = Program<Root>::passes > 1 ? items * between.stride : 0;
+    storage.partials.reserve(partial_bytes + between_bytes, Memory::device, storage.in_capture);
+    parameters.partials = reinterpret_cast<decltype(parameters.partials)>(storage.partials->data());
+    for (std::uint8_t*& first : between.first) {
+      first = storage.partials->data() + partial_bytes + (first - parameters.totals.first[0]);
+    }
+    parameters.counters =
+        reinterpret_cast<ItemCounters<Root>*>(storage.zeroes(items * sizeof(ItemCounters<Root>)));
+    return between;
+  }
+
+  template <class Root>
+  static void zero_projections(const Binding<Root>& binding, const Launch& launch) {
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::kind == ops::Kind::projection) {
+        launch.job.for_each_block(
+            binding.first_output_slot + S::output, shape_of<typename S::Output>,
+            [&](Region region, Area area) { zero_async(launch.stream, region, area); });
+      }
+    });
+  }
+
+  std::deque<KernelInfo> kernels_;
+  std::vector<std::uint8_t> long_list_;
+};
+
+}  // namespace FUSECV_MODE
+}  // namespace fusecv::detail::cuda

@@ -1,0 +1,289 @@
+// The one kernel. A block marches down its tile a band of rows at a time. For each band it runs the
+// program's levels from the inputs to the sinks: a level's windows filter the rows that the level
+// before it left in their rings, then each warp takes whole rows through the level's point steps.
+#pragma once
+
+#include <fusecv/cuda/sinks.hpp>
+
+namespace fusecv::detail::cuda {
+
+template <class S, int... Ks>
+constexpr bool runs_packed(Ints<Ks...> /*arguments*/);
+
+/// Whether a step's run is packed. A point step stays packed when it can and an argument is.
+template <class S>
+inline constexpr bool packed_step = runs_packed<S>(typename S::Arguments{});
+
+template <class S, int... Ks>
+constexpr bool runs_packed(Ints<Ks...> /*arguments*/) {
+  if constexpr (S::Node::is_sink || S::gathered) {
+    return false;
+  } else if constexpr (S::kind == ops::Kind::point) {
+    return S::Op::lanewise && (is_byte<typename S::template Argument<Ks>::Output::Sample> && ...) &&
+           (packed_step<typename S::template Argument<Ks>> || ...);
+  } else {
+    return is_byte<typename S::Output::Sample>;
+  }
+}
+
+template <class S, int Length, bool InLevel>
+struct ValueOf {
+  using type = Nothing;
+};
+
+template <class S, int Length>
+struct ValueOf<S, Length, true> {
+  using type = std::conditional_t<packed_step<S>, PackedRun<typename S::Output, Length>,
+                                  PlainRun<typename S::Output, Length>>;
+};
+
+template <class Block>
+class Strip {
+  using Plan = typename Block::Plan;
+  using Root = typename Block::Root;
+  using Kind = ops::Kind;
+  static constexpr int deepest = Program<Root>::levels - 1;
+  static constexpr int band = Plan::band;
+  static constexpr int run = Plan::run;
+
+  template <int Level>
+  static constexpr int lead = Program<Root>::template lead<Level>;
+
+  /// Bands before the first output row, in which the deeper levels fill their rings.
+  static constexpr int warm_up_rows = round_up(2 * lead<deepest>, band);
+
+  template <int Level>
+  struct AtLevel {
+    template <class S>
+    using Value = typename ValueOf<S, run, S::level == Level && !S::Node::is_sink>::type;
+    using Values = PerStep<Root, Value>;
+  };
+
+ public:
+  FUSECV_DEVICE Strip(const Block& block, const Tile& tile, const Frame<Root>& frame)
+      : block_(block),
+        tile_(tile),
+        frame_(frame),
+        left_(tile.x_begin - Plan::halo),
+        gatherer_(block.parameters.tree, frame, {block.arena}),
+        sinks_(block, tile, frame) {}
+
+  FUSECV_DEVICE void march() {
+    for_each_level([&](auto level) {
+      FUSECV_NO_UNROLL
+      for (int row = block_.warp; row < band; row += warps) {
+        constexpr int Level = decltype(level)::value;
+        this->template request<Level>(tile_.y_begin - warm_up_rows + lead<Level> + row, row);
+      }
+    });
+    FUSECV_NO_UNROLL
+    for (int y = tile_.y_begin - warm_up_rows; y < tile_.y_end; y += band) {
+      for_each_level([&](auto level) {
+        constexpr int Level = decltype(level)::value;
+        this->template advance<Level>(y + lead<Level>);
+      });
+    }
+    sinks_.finish();
+  }
+
+ private:
+  template <class Body>
+  FUSECV_DEVICE static void for_each_level(Body body) {
+    for_each(FirstInts<deepest + 1>{}, [&](auto i) { body(Int<deepest - decltype(i)::value>{}); });
+  }
+
+  /// Calls `body(step)` for the steps of one kind and level that are not twins.
+  template <Kind Wanted, int Level, class Body>
+  FUSECV_DEVICE void for_each_of(Body body) const {
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::kind == Wanted && S::level == Level && !S::gathered) {
+        if (!block_.template is_twin<S>()) body(step);
+      }
+    });
+  }
+
+  /// Whether the tile needs any of `count` rows of a level, from `y`.
+  template <int Level>
+  FUSECV_DEVICE bool needs(int y, int count = 1) const {
+    return y + count > larger(tile_.y_begin - lead<Level>, 0) &&
+           y < smaller(tile_.y_end + lead<Level>, frame_.size.height);
+  }
+
+  /// Image row `y` of an input, as row `row` of the band.
+  template <class S>
+  FUSECV_DEVICE auto loader(int y, int row) const {
+    using Loader = RowLoader<typename S::Output, Plan::width, Plan::space>;
+    return Loader(block_.template buffer<S>() + row * Loader::buffer_bytes,
+                  frame_.planes[S::plane].row(y), frame_.size.width, left_);
+  }
+
+  template <int Level>
+  FUSECV_DEVICE void request([[maybe_unused]] int y, [[maybe_unused]] int row) const {
+    if constexpr (Plan::template loads<Level>) {
+      if (needs<Level>(y)) {
+        for_each_of<Kind::input, Level>(
+            [&](auto step) { this->template loader<decltype(step)>(y, row).request(); });
+      }
+      device::commit_copies();
+    }
+  }
+
+  /// One level's work on the band whose first row is `top`.
+  template <int Level>
+  FUSECV_DEVICE void advance(int top) {
+    if constexpr (Level < deepest) {
+      if (needs<Level>(top, band)) filter<Level>(top);
+    }
+    FUSECV_NO_UNROLL
+    for (int row = block_.warp; row < band; row += warps) {
+      if (needs<Level>(top + row)) run_row<Level>(top + row, row);
+      request<Level>(top + row + band, row);
+    }
+  }
+
+  template <int Level>
+  FUSECV_DEVICE void filter(int top) const {
+    for_each_of<Kind::window, Level>([&](auto step) {
+      using S = decltype(step);
+      block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height);
+    });
+    device::sync_block();
+    for_each_of<Kind::window, Level>([&](auto step) {
+      using S = decltype(step);
+      block_.template window<S>().filter(block_.template op<S>(), block_.warp_scratch(),
+                                         block_.warp, frame_.size.width - left_);
+    });
+    device::sync_block();
+  }
+
+  template <int Level>
+  FUSECV_DEVICE void run_row(int y, int row) {
+    if constexpr (Plan::template loads<Level>) {
+      for_each_of<Kind::input, Level>(
+          [&](auto step) { this->template loader<decltype(step)>(y, row).finish(); });
+      device::wait_for_copies<Plan::copy_groups - 1>();
+      device::sync_warp();
+    }
+    FUSECV_NO_UNROLL
+    for (int first = 0; first < Plan::width; first += warp_size * run) {
+      if (first > 0 && left_ + first >= frame_.size.width) break;
+      run_steps<Level>(y, row, first + lane_index() * run);
+    }
+    if constexpr (Level > 0) {
+      for_each_of<Kind::window, Level - 1>([&](auto step) {
+        using S = decltype(step);
+        block_.template window<S>().extend(block_.template op<S>(), y, left_, frame_.size.width);
+      });
+    }
+    if constexpr (Plan::template loads<Level>) device::sync_warp();  // before the row is refilled
+  }
+
+  /// Takes this thread's run through a level, in registers.
+  template <int Level>
+  FUSECV_DEVICE void run_steps(int y, int row, int column) {
+    typename AtLevel<Level>::Values values;
+    const Point at{left_ + column, y};
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::level == Level && !S::Node::is_sink) {
+        if (!block_.template is_twin<S>()) {
+          item<S::index>(values) =
+              this->template compute<S>(values, at, row, column, typename S::Arguments{});
+        } else {
+          this->template copy_twin<S>(values);
+        }
+      } else if constexpr (S::level == Level && S::kind != Kind::outputs) {
+        this->template sink<S>(values, at, column, typename S::Arguments{});
+      } else if constexpr (S::kind == Kind::window && S::level == Level - 1) {
+        if (!block_.template is_twin<S>())
+          block_.template window<S>().put(y, column, argument<S, 0>(values));
+      }
+    });
+  }
+
+  template <class S, class Values>
+  FUSECV_DEVICE void copy_twin([[maybe_unused]] Values& values) const {
+    for_each_alike<Root, S>([&](auto earlier) {
+      constexpr int index = decltype(earlier)::index;
+      if (index == S::first_alike || block_.parameters.twins[S::index] == index) {
+        item<S::index>(values) = item<index>(values);
+      }
+    });
+  }
+
+  template <class S, int K, class Values>
+  FUSECV_DEVICE static const auto& argument(const Values& values) {
+    return item<S::template argument<K>>(values);
+  }
+
+  template <class S, class Values, int... Ks>
+  FUSECV_DEVICE void sink(const Values& values, Point at, int column, Ints<Ks...> /*arguments*/) {
+    sinks_.template accept<S>(at, column, argument<S, Ks>(values)...);
+  }
+
+  template <class S, class Values, int... Ks>
+  FUSECV_DEVICE auto compute([[maybe_unused]] const Values& values, [[maybe_unused]] Point at,
+                             [[maybe_unused]] int row, [[maybe_unused]] int column,
+                             Ints<Ks...> /*arguments*/) const {
+    if constexpr (S::gathered && S::Node::arity == 2) {
+      return map<S, Values>(at, to_plain(argument<S, 1>(values)));
+    } else if constexpr (S::gathered) {
+      return map<S, Values>(at);
+    } else if constexpr (S::kind == Kind::point) {
+      return map<S, Values>(at, to_form<packed_step<S>>(argument<S, Ks>(values))...);
+    } else if constexpr (S::kind == Kind::window) {
+      return block_.template window<S>().get(row, column);
+    } else {
+      return loader<S>(at.y, row).template read<run>(column);
+    }
+  }
+
+  template <class S, class Values, class... Runs>
+  FUSECV_DEVICE auto map(Point at, const Runs&... runs) const {
+    ItemType<S::index, Values> result;
+    FUSECV_UNROLL
+    for (int i = 0; i < result.size; ++i) {
+      const Point inside{smaller(larger(at.x + i, 0), frame_.size.width - 1), at.y};
+      if constexpr (S::gathered) {
+        result[i] = gatherer_.template gather<S>(inside, runs[i]...);
+      } else {
+        result[i] =
+            ops::evaluate(block_.template op<S>(), block_.template table<S>(), inside, runs[i]...);
+      }
+    }
+    return result;
+  }
+
+  const Block& block_;
+  const Tile& tile_;
+  const Frame<Root>& frame_;
+  int left_;  ///< The image column of the strip's first column
+  Gatherer<Root, typename Block::Tables> gatherer_;
+  Sinks<Block> sinks_;
+};
+
+inline namespace FUSECV_MODE {
+
+template <class Root, class Work>
+FUSECV_KERNEL(threads, Plan<Root>::blocks_per_sm)
+void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) {
+  constexpr bool in_shared = Plan<Root>::space == Space::shared;
+  const Block<Plan<Root>, Work> block(parameters);
+  if constexpr (in_shared) block.prepare();
+  device::wait_for_previous_kernel();
+  device::allow_next_kernel();
+  if constexpr (!in_shared) block.prepare();
+
+  // A block has one tile, unless arenas in global memory limit the number of blocks.
+  for (int index = device::block_index(); index < parameters.tiles;
+       index += device::block_count()) {
+    Frame<Root> frame;
+    const Tile tile = parameters.work.locate(index, parameters.tile_size, frame);
+    Strip<Block<Plan<Root>, Work>>(block, tile, frame).march();
+    if constexpr (in_shared) break;
+  }
+}
+
+}  // namespace FUSECV_MODE
+}  // namespace fusecv::detail::cuda

@@ -1,0 +1,186 @@
+// The shape of a kernel: its strip, its band, and where each step's buffers lie in a block's
+// memory. The host evaluates the same function for the architecture that the kernel was built for.
+#pragma once
+
+#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/window_layout.hpp>
+#include <fusecv/graph/program.hpp>
+#include <fusecv/stages/bins.hpp>
+
+namespace fusecv::detail::cuda {
+
+/// Larger histograms count straight into global memory.
+inline constexpr int max_block_bins = 8192;
+
+/// What a step asks of a block's memory.
+struct Needs {
+  int level = pulled;
+  int loaded_pixel_bytes = 0;
+  int stored_pixel_bytes = 0;
+  int column_sum_bytes = 0;  ///< For each column of the strip
+  int bins_bytes = 0;
+  int table_bytes = 0;
+  WindowFacts window;
+};
+
+template <class S>
+constexpr Needs needs_of() {
+  using Op = typename S::Op;
+  Needs needs;
+  if (!S::live) return needs;
+  needs.level = S::level;
+  needs.table_bytes = round_up<int>(Op::table_size * sizeof(typename Op::Entry), chunk);
+  needs.window = window_facts<Op>();
+  if constexpr (S::kind == ops::Kind::input) {
+    if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
+  } else if constexpr (S::kind == ops::Kind::store) {
+    needs.stored_pixel_bytes = sizeof(typename Op::Output);
+  } else if constexpr (S::kind == ops::Kind::histogram) {
+    if (Op::bins <= max_block_bins) needs.bins_bytes = round_up(4 * Op::bins, chunk);
+  } else if constexpr (S::kind == ops::Kind::projection) {
+    if (Op::summed == ops::Lines::columns) needs.column_sum_bytes = sizeof(typename Op::Output);
+  }
+  return needs;
+}
+
+template <int Steps>
+struct Layout {
+  int run = 0;    ///< Pixels per thread
+  int width = 0;  ///< Of a strip, halo included: a whole number of warps' runs
+  int halo = 0;   ///< Columns at each side that the strip computes but does not output
+  int band = 0;
+  int loading_levels = 0;
+  bool tensor_cores = false;
+  Space space = Space::shared;
+
+  Array<int, Steps> table{};   ///< Byte offsets
+  Array<int, Steps> buffer{};  ///< Of an input's rows, a window's buffers or a sink's bins
+  int warp_scratch = 0;        ///< The offset of the warps' scratch
+  int warp_bytes = 0;
+  int bytes = 0;
+};
+
+template <int Steps>
+struct Planner {
+  ProgramFacts<Steps> facts;
+  Array<Needs, Steps> needs;
+
+  template <class Measure>
+  constexpr int greatest(Measure measure) const {
+    int most = 0;
+    for (const Needs& step : needs) most = larger(most, static_cast<int>(measure(step)));
+    return most;
+  }
+
+  constexpr bool loads(int level) const {
+    return greatest([level](const Needs& n) {
+             return n.level == level && n.loaded_pixel_bytes > 0;
+           }) != 0;
+  }
+
+  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int band) const {
+    Layout<Steps> layout;
+    layout.run = run;
+    layout.band = band;
+    layout.tensor_cores = tensor_cores;
+    for (int level = 0; level < facts.levels(); ++level) {
+      layout.halo += greatest(
+          [&](const Needs& n) { return n.level == level ? n.window.reach(tensor_cores) : 0; });
+      layout.loading_levels += loads(level) ? 1 : 0;
+    }
+    layout.halo = round_up(layout.halo, run);
+    layout.width = round_up(larger(4 * layout.halo, 1), warp_size * run);
+
+    for (int i = 0; i < Steps; ++i) {
+      const Needs& step = needs[i];
+      const WindowLayout window(step.window, tensor_cores, layout.width, band,
+                                facts.lead(step.level + 1) - facts.lead(step.level));
+      layout.table[i] = layout.bytes;
+      layout.buffer[i] = layout.bytes + step.table_bytes;
+      layout.bytes =
+          layout.buffer[i] + window.bytes + step.bins_bytes + step.column_sum_bytes * layout.width;
+      if (step.loaded_pixel_bytes > 0)
+        layout.bytes += band * (layout.width * step.loaded_pixel_bytes + chunk);
+      if (step.stored_pixel_bytes > 0) {
+        layout.warp_bytes =
+            larger(layout.warp_bytes, warp_size * run * step.stored_pixel_bytes + chunk);
+      }
+      layout.warp_bytes = larger(layout.warp_bytes, window.warp_bytes);
+    }
+    layout.warp_scratch = layout.bytes;
+    layout.bytes += warps * layout.warp_bytes;
+    return layout;
+  }
+
+  /// The preferred shape, or the nearest that fits shared memory, or else the preferred in global.
+  constexpr Layout<Steps> plan(Target target) const {
+    const int widest = greatest([](const Needs& n) {
+      const int window = larger(n.window.source_channels * n.window.source_sample_bytes,
+                                n.window.output_channels * n.window.output_sample_bytes);
+      return larger(window, larger(n.loaded_pixel_bytes, n.stored_pixel_bytes));
+    });
+    const int run =
+        preferred_run(larger(widest, facts.gathers() ? 2 : 1), facts.has(ops::Kind::sampler));
+    int loaded = 0;
+    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * run;
+    const int band = preferred_band(facts.levels() > 1, loaded);
+    const bool matrices =
+        target.tensor_cores && greatest([](const Needs& n) { return n.window.byte_taps; }) != 0;
+
+    for (int rows = band; rows >= (matrices ? 16 : warps); rows /= 2) {
+      for (int pixels = run; pixels >= 4; pixels /= 2) {
+        const Layout<Steps> layout = arrange(target.tensor_cores, pixels, rows);
+        if (layout.bytes <= target.shared_bytes) return layout;
+      }
+    }
+    Layout<Steps> layout = arrange(target.tensor_cores, run, band);
+    layout.space = Space::global;
+    return layout;
+  }
+
+  /// Windows so large that their taps alone fill a thread's registers.
+  constexpr bool heavy() const {
+    return greatest([](const Needs& n) { return n.window.radius_x + n.window.radius_y; }) > 32;
+  }
+};
+
+template <class Root, int... Indices>
+constexpr Planner<Root::node_count> make_planner(Ints<Indices...> /*steps*/) {
+  return {Program<Root>::facts, {{needs_of<Step<Root, Indices>>()...}}};
+}
+
+template <class Root>
+inline constexpr Planner<Root::node_count> planner =
+    make_planner<Root>(FirstInts<Root::node_count>{});
+
+inline namespace FUSECV_MODE {
+
+/// The layout for the architecture being compiled, as the scalars that device code may use.
+template <class AnyRoot>
+struct Plan {
+  using Root = AnyRoot;
+  static constexpr Layout<Root::node_count> layout = planner<Root>.plan(target_of(FUSECV_ARCH));
+
+  static constexpr int run = layout.run;
+  static constexpr int width = layout.width;
+  static constexpr int halo = layout.halo;
+  static constexpr int band = layout.band;
+  static constexpr bool tensor_cores = layout.tensor_cores;
+  static constexpr Space space = layout.space;
+  static constexpr int bytes = layout.bytes;
+  static constexpr int warp_scratch = layout.warp_scratch;
+  static constexpr int warp_bytes = layout.warp_bytes;
+  /// Each warp keeps this many rows in flight.
+  static constexpr int copy_groups = layout.loading_levels * band / warps;
+  static constexpr int blocks_per_sm = wanted_blocks_per_sm(bytes, planner<Root>.heavy());
+
+  template <int Index>
+  static constexpr int table = layout.table[Index];
+  template <int Index>
+  static constexpr int buffer = layout.buffer[Index];
+  template <int Level>
+  static constexpr bool loads = planner<Root>.loads(Level);
+};
+
+}  // namespace FUSECV_MODE
+}  // namespace fusecv::detail::cuda

@@ -1,0 +1,212 @@
+// What a tile does with its finished pixels: stores, reductions, histograms and projections.
+#pragma once
+
+#include <fusecv/cuda/block.hpp>
+
+namespace fusecv::detail::cuda {
+
+template <class Block>
+class Sinks {
+  using Plan = typename Block::Plan;
+  using Root = typename Block::Root;
+  using Kind = ops::Kind;
+  static constexpr int run = Plan::run;
+
+ public:
+  /// Called by the whole block at the start of a tile.
+  FUSECV_DEVICE Sinks(const Block& block, const Tile& tile, const Frame<Root>& frame)
+      : block_(block), tile_(tile), frame_(frame) {
+    for_each_step<Root>([&](auto step) { this->template begin<decltype(step)>(); });
+  }
+
+  /// Takes this thread's run, which starts at `at` and at `column` of the strip. The whole warp
+  /// calls it.
+  template <class S, class Run, class... Mask>
+  FUSECV_DEVICE void accept(Point at, [[maybe_unused]] int column, const Run& pixels,
+                            const Mask&... mask) {
+    // Runs are either wholly in the halo, or start inside the tile.
+    [[maybe_unused]] const int count = at.x < tile_.x_begin ? 0 : tile_.x_end - at.x;
+    if constexpr (S::kind == Kind::store) {
+      store<S>(at, pixels);
+    } else if constexpr (S::kind == Kind::reduction) {
+      constexpr bool packed = S::Op::lanewise && is_packed<Run>;
+      auto counts = first_pixels<packed, run>(count);
+      (keep_where(counts, to_form<packed>(mask)), ...);
+      if (count > 0)
+        block_.template op<S>().add(item<S::result>(totals_), at, to_form<packed>(pixels), counts);
+    } else if constexpr (S::kind == Kind::histogram) {
+      auto counts = first_pixels<false, run>(count);
+      (keep_where(counts, to_plain(mask)), ...);
+      count_bins<S>(to_plain(pixels), counts);
+    } else if constexpr (S::Op::summed == ops::Lines::rows) {
+      add_to_row<S>(at.y, to_plain(pixels), count);
+    } else {
+      add_to_columns<S>(column, to_plain(pixels), count);
+    }
+  }
+
+  /// Called by the whole block at the end of a tile.
+  FUSECV_DEVICE void finish() {
+    for_each_step<Root>([&](auto step) { this->template publish<decltype(step)>(); });
+    if constexpr (Program<Root>::results > 0) {
+      if (!is_last_block(&counters().arrived, tile_.tiles_of_item)) return;
+      for_each_step<Root>([&](auto step) { this->template conclude<decltype(step)>(); });
+    }
+  }
+
+ private:
+  template <class S>
+  static constexpr int bin_words = [] {
+    constexpr Needs needs = needs_of<S>();
+    return (needs.bins_bytes + needs.column_sum_bytes * Plan::width) / 4;
+  }();
+
+  template <class S, class T>
+  FUSECV_DEVICE T* bins() const {
+    return reinterpret_cast<T*>(block_.template buffer<S>());
+  }
+
+  FUSECV_DEVICE ItemCounters<Root>& counters() const {
+    return block_.parameters.counters[tile_.item];
+  }
+
+  template <class S>
+  FUSECV_DEVICE typename S::Output* output_row(int y) const {
+    return frame_.planes[S::plane].template row<typename S::Output>(y);
+  }
+
+  template <class Mask>
+  FUSECV_DEVICE static void keep_where(Mask& counts, const Mask& mask) {
+    FUSECV_UNROLL
+    for (int i = 0; i < Mask::size; ++i) counts[i][0] = lanes::bit_and(counts[i][0], mask[i][0]);
+  }
+
+  template <class S>
+  FUSECV_DEVICE void begin() {
+    if constexpr (S::kind == Kind::reduction) {
+      const auto& first_pass = block_.parameters.first_pass;
+      item<S::result>(totals_) = ops::starting_total(
+          block_.template op<S>(),
+          first_pass.stride == 0 ? nullptr : &first_pass.template of<S>(tile_.item));
+    } else if constexpr (bin_words<S> > 0) {
+      for (int i = device::thread_index(); i < bin_words<S>; i += threads) bins<S, Word>()[i] = 0;
+      device::sync_block();
+    }
+  }
+
+  template <class S, class Run>
+  FUSECV_DEVICE void store(Point at, const Run& pixels) const {
+    const int x = at.x - lane_index() * run;
+    const int begin = larger(x, tile_.x_begin);
+    const int end = smaller(x + warp_size * run, tile_.x_end);
+    if (Plan::halo >= warp_size * run || Plan::width > warp_size * run) {
+      if (begin >= end) return;
+    }
+    block_.parameters.work.visible_parts(S::output, tile_, at.y, begin, end, [&](int from, int to) {
+      using P = typename S::Output;
+      if constexpr (S::Op::planes == 1) {
+        store_runs<P, run>(pixels, block_.warp_scratch(), output_row<S>(at.y), x, from, to);
+      } else {
+        FUSECV_UNROLL
+        for (int c = 0; c < S::Op::planes; ++c) {
+          store_runs<P, run>(channel_of(pixels, c), block_.warp_scratch(),
+                             output_row<S>(c * frame_.size.height + at.y), x, from, to);
+        }
+      }
+    });
+  }
+
+  template <class S, class Run, class Mask>
+  FUSECV_DEVICE void count_bins(const Run& pixels, const Mask& counts) const {
+    FUSECV_UNROLL
+    for (int i = 0; i < run; ++i) {
+      const int bin = block_.template op<S>().bin(block_.template table<S>(), pixels[i][0]);
+      if (counts[i][0] == 0 || bin < 0) continue;
+      if constexpr (bin_words < S >> 0) {
+        device::atomic_add(bins<S, std::uint32_t>() + bin, 1U);
+      } else {
+        device::atomic_add(&item<S::result>(counters().bins)[bin], std::uint64_t{1});
+      }
+    }
+  }
+
+  template <class S, class Run>
+  FUSECV_DEVICE void add_to_row(int y, const Run& pixels, int count) const {
+    FUSECV_UNROLL
+    for (int c = 0; c < S::Output::channels; ++c) {
+      typename S::Op::Sum sum = 0;
+      FUSECV_UNROLL
+      for (int i = 0; i < run; ++i) sum += i < count ? pixels[i][c] : 0;
+      sum = device::warp_sum(sum);
+      if (lane_index() == 0) device::atomic_add(&(*output_row<S>(y))[c], sum);
+    }
+  }
+
+  /// Neighbouring lanes' sums are neighbours, so their atomics go to different banks.
+  FUSECV_DEVICE static int column_bin(int column, int channel) {
+    return (channel * run + column % run) * (Plan::width / run) + column / run;
+  }
+
+  template <class S, class Run>
+  FUSECV_DEVICE void add_to_columns(int column, const Run& pixels, int count) const {
+    using Sum = typename S::Op::Sum;
+    if (count <= 0) return;
+    Sum* first = bins<S, Sum>() + column_bin(column, 0);
+    FUSECV_UNROLL
+    for (int i = 0; i < run * S::Output::channels; ++i) {
+      device::atomic_add(first + column_bin(i % run, i / run),
+                         static_cast<Sum>(pixels[i % run][i / run]));
+    }
+  }
+
+  /// Moves the tile's totals to global memory. Ends with a barrier if there are any.
+  template <class S>
+  FUSECV_DEVICE void publish() const {
+    const int thread = device::thread_index();
+    if constexpr (S::kind == Kind::reduction) {
+      const auto total = block_total(block_.template op<S>(), item<S::result>(totals_));
+      if (thread == 0) item<S::result>(block_.parameters.partials[tile_.index]).total = total;
+    } else if constexpr (S::kind == Kind::histogram) {
+      device::sync_block();
+      for (int bin = thread; bin_words < S >> 0 && bin < S::Op::bins; bin += threads) {
+        const std::uint64_t count = bins<S, std::uint32_t>()[bin];
+        if (count != 0) device::atomic_add(&item<S::result>(counters().bins)[bin], count);
+      }
+      device::sync_block();
+    } else if constexpr (bin_words<S> > 0) {
+      constexpr int channels = S::Output::channels;
+      device::sync_block();
+      for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
+        device::atomic_add(
+            &output_row<S>(0)[tile_.x_begin + i / channels][i % channels],
+            bins<S, typename S::Op::Sum>()[column_bin(Plan::halo + i / channels, i % channels)]);
+      }
+      device::sync_block();
+    }
+  }
+
+  /// Run by the item's last block.
+  template <class S>
+  FUSECV_DEVICE void conclude() const {
+    [[maybe_unused]] const auto& parameters = block_.parameters;
+    if constexpr (S::kind == Kind::reduction) {
+      const auto total = merge_partials(block_.template op<S>(), tile_.tiles_of_item, [&](int i) {
+        return &item<S::result>(parameters.partials[tile_.first_of_item + i]);
+      });
+      if (device::thread_index() == 0) parameters.totals.template of<S>(tile_.item) = total;
+    } else if constexpr (S::kind == Kind::histogram) {
+      for (int bin = device::thread_index(); bin < S::Op::bins; bin += threads) {
+        std::uint64_t& count = item<S::result>(counters().bins)[bin];
+        parameters.totals.template of<S>(tile_.item)[bin] = load_fresh(&count);
+        count = 0;
+      }
+    }
+  }
+
+  const Block& block_;
+  const Tile& tile_;
+  const Frame<Root>& frame_;
+  PerResult<Root, ThreadTotal> totals_;
+};
+
+}  // namespace fusecv::detail::cuda

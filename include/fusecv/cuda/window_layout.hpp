@@ -1,0 +1,96 @@
+// Which engine runs a window, and where its buffers lie in a block's memory.
+#pragma once
+
+#include <fusecv/cuda/tuning.hpp>
+#include <fusecv/stages/op.hpp>
+
+namespace fusecv::detail::cuda {
+
+enum class Engine {
+  none,
+  tensor_cores,  ///< 8-bit taps, as banded matrix products
+  dp4a,          ///< 8-bit taps, four at a time
+  separable,     ///< Any separable op: down, then across
+  direct,        ///< Any other op
+};
+
+struct WindowFacts {
+  ops::Form form{};
+  bool byte_taps = false;
+  int radius_x = 0;
+  int radius_y = 0;
+  int source_channels = 0;  ///< Zero for a step that is not a window
+  int source_sample_bytes = 0;
+  int output_channels = 0;
+  int output_sample_bytes = 0;
+  int column_bytes = 0;
+
+  constexpr Engine engine(bool tensor_cores) const {
+    if (source_channels == 0) return Engine::none;
+    if (byte_taps) return tensor_cores ? Engine::tensor_cores : Engine::dp4a;
+    return form == ops::Form::separable ? Engine::separable : Engine::direct;
+  }
+
+  /// The columns lost at each side of a strip: the radius, rounded up to the engine's unit.
+  constexpr int reach(bool tensor_cores) const {
+    return round_up(radius_x, engine(tensor_cores) == Engine::tensor_cores ? 8 : 4);
+  }
+};
+
+template <class Op>
+constexpr WindowFacts window_facts() {
+  WindowFacts facts;
+  if constexpr (Op::kind == ops::Kind::window) {
+    using Source = typename Op::Source;
+    using Output = typename Op::Output;
+    facts = {Op::form,         Op::byte_taps,
+             Op::radius_x,     Op::radius_y,
+             Source::channels, sizeof(typename Source::Sample),
+             Output::channels, sizeof(typename Output::Sample)};
+    if constexpr (Op::form == ops::Form::separable)
+      facts.column_bytes = sizeof(typename Op::Column);
+  }
+  return facts;
+}
+
+/// A block works on a strip `width` pixels wide, `band` rows at a time.
+struct WindowLayout {
+  Engine engine = Engine::none;
+  int reach = 0;
+  int ring_rows = 0;  ///< One more row holds the constant border
+  int source_pitch = 0;
+  int output_pitch = 0;
+  int table_rows = 0;
+  int warp_bytes = 0;  ///< Scratch that each warp needs while it filters
+
+  // Byte offsets; the ring is at 0.
+  int output = 0;
+  int table = 0;
+  int fragments = 0;
+  int bytes = 0;
+
+  constexpr WindowLayout() = default;
+
+  /// The window's input runs `lead` rows ahead of its output.
+  constexpr WindowLayout(const WindowFacts& window, bool tensor_cores, int width, int band,
+                         int lead)
+      : engine(window.engine(tensor_cores)), reach(window.reach(tensor_cores)) {
+    if (engine == Engine::none) return;
+    const bool matrices = engine == Engine::tensor_cores;
+    // Sixteen more bytes a row, and whole groups of 8 rows, put a matrix's rows in different banks.
+    const int padding = matrices ? 16 : 0;
+    ring_rows = round_up(window.radius_y + band + lead, matrices ? 8 : 1);
+    source_pitch = width * window.source_sample_bytes + padding;
+    output_pitch = width * window.output_sample_bytes + padding;
+    table_rows = round_up(band + 2 * window.radius_y + (matrices ? 0 : 3), 16);
+    warp_bytes = matrices ? 0 : smaller(band / warps, 2) * width * window.column_bytes;
+
+    output = window.source_channels * (ring_rows + 1) * source_pitch;
+    table = output + window.output_channels * band * output_pitch;
+    fragments = table + table_rows * 4;
+    const int matrix_blocks = 1 + reach / 8 + divide_up(16 + 2 * window.radius_y, 16);
+    bytes = fragments + (matrices ? 2 * matrix_blocks * warp_size * 4 : 0);
+  }
+};
+
+}  // namespace fusecv::detail::cuda
