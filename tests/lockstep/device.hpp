@@ -1,0 +1,120 @@
+// Stands in for fusecv/cuda/device.hpp, which says what each function means.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstring>
+#include <fusecv/core/bytes.hpp>
+#include <fusecv/core/containers.hpp>
+
+#include "block.hpp"
+
+#define FUSECV_DEVICE inline
+#define FUSECV_KERNEL(threads, blocks_per_sm)
+#define FUSECV_GRID_CONSTANT
+#define FUSECV_ARCH LOCKSTEP_ARCH
+
+namespace fusecv::detail::device {
+
+using lockstep::block_count;
+using lockstep::block_index;
+using lockstep::commit_copies;
+using lockstep::shared_memory;
+using lockstep::thread_index;
+
+inline int warp_uniform(int value) { return value; }
+inline void sync_warp() { lockstep::meet_warp(); }
+inline void sync_block() { lockstep::meet_block(); }
+inline void fence() {}
+inline void wait_for_previous_kernel() {}
+inline void allow_next_kernel() {}
+inline Word load_fresh(const Word* address) {
+  Word word = 0;
+  std::memcpy(&word, address, sizeof(word));
+  return word;
+}
+
+/// Reads the byte, so that AddressSanitizer checks the address.
+inline void prefetch(const void* address) {
+  static_cast<void>(*static_cast<const volatile char*>(address));
+}
+
+template <class T>
+void atomic_add(T* sum, T value) {
+  *sum += value;
+}
+
+inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
+  *counter = (*counter + 1) % expected;
+  return *counter == 0;
+}
+
+inline void copy_async(void* to, const void* from) {
+  lockstep::queue_copy(to, from);
+  if (FUSECV_ARCH < 800) {
+    lockstep::commit_copies();
+    lockstep::wait_for_copies(0);
+  }
+}
+
+template <int Pending>
+void wait_for_copies() {
+  lockstep::wait_for_copies(Pending);
+}
+
+/// Only the first thread gets the total; the others keep their own value.
+template <class T, class Merge>
+T fold_offers(const void* const* offers, int count, T own, Merge merge) {
+  for (int i = 1; thread_index() % count == 0 && i < count; ++i)
+    own = merge(own, *static_cast<const T*>(offers[i]));
+  return own;
+}
+
+template <int Threads, class T, class Merge>
+T block_reduce(const T& value, Merge merge) {
+  const T total = fold_offers(lockstep::meet_block(&value), Threads, value, merge);
+  sync_block();
+  return total;
+}
+
+template <class T>
+T warp_sum(T value) {
+  const T total = fold_offers(lockstep::meet_warp(&value), 32, value, std::plus<>());
+  sync_warp();
+  return total;
+}
+
+bool sync_block_any(bool flag);
+
+template <int Count>
+Array<Word, Count> load_matrices(const void* row) {
+  lockstep::expect(reinterpret_cast<std::uintptr_t>(row) % 16 == 0, "a matrix row is misaligned");
+  const void* const* rows = lockstep::meet_warp(row);
+  const int lane = thread_index() % 32;
+  Array<Word, Count> words{};
+  for (int m = 0; m < Count; ++m)
+    words[m] = load_fresh(static_cast<const Word*>(rows[8 * m + lane / 4]) + lane % 4);
+  return words;
+}
+
+void multiply_blocks(int blocks, Array<Word, 4>& d, const Word* a, const Word* b);
+
+template <int Blocks>
+void multiply_matrices(Array<Word, 4>& d, const Word* a, const Word* b) {
+  multiply_blocks(Blocks, d, a, b);
+}
+
+template <class Channel>
+Array<Channel, 4> read_texture(cudaTextureObject_t texture, int x, int y) {
+  Array<Channel, 4> texel{};
+  lockstep::read_texel(texture, x, y, texel.begin());
+  return texel;
+}
+
+template <class Parameters>
+cudaError_t launch(void (*kernel)(Parameters), int /*arch*/, int blocks, int threads,
+                   int shared_bytes, cudaStream_t stream, const Parameters& parameters) {
+  return lockstep::launch(stream, blocks, threads, shared_bytes, [&] { kernel(parameters); });
+}
+
+}  // namespace fusecv::detail::device
