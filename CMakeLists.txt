@@ -8,7 +8,7 @@ add_library(fusecv INTERFACE)
 add_library(fusecv::fusecv ALIAS fusecv)
 target_include_directories(fusecv INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(fusecv INTERFACE cxx_std_17 $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_17>)
+target_compile_features(fusecv INTERFACE cxx_std_17 $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>)
 # NVTX loads a profiler with dlopen.
 target_link_libraries(fusecv INTERFACE ${CMAKE_DL_LIBS})
 
