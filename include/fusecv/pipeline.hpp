@@ -73,7 +73,7 @@ class Pipeline {
   /// The results are the same. Only a program that calls this compiles those kernels.
   void set_staged(bool staged) {
     const Lock lock(state().mutex);
-    state().staged = staged ? &detail::run_staged<true, Root> : nullptr;
+    state().staged = staged ? &detail::run_staged<Root> : nullptr;
   }
 
   /// Runs and waits. Returns nothing, the reduction's value or a tuple of them; for batches, a

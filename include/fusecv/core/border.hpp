@@ -31,11 +31,12 @@ FUSECV_INLINE int borderInterpolate(int position, int length, BorderType type) {
   if (position >= 0 && position < length) return position;
   if (type == BORDER_CONSTANT) return -1;
   if (type == BORDER_REPLICATE || length == 1) return position < 0 ? 0 : length - 1;
-  if (type == BORDER_WRAP) return (position % length + length) % length;
-  const int repeated = type == BORDER_REFLECT ? 1 : 0;  // whether the edge sample appears twice
-  const int period = 2 * (length - 1 + repeated);
+  const bool wraps = type == BORDER_WRAP;
+  const int repeated = type == BORDER_REFLECT_101 ? 0 : 1;  // whether the edge sample appears twice
+  const int period = wraps ? length : 2 * (length - 1 + repeated);
   int phase = position < 0 ? -position - repeated : position;
-  if (phase >= period) phase %= period;
+  if (phase >= period) phase = static_cast<int>(static_cast<unsigned>(phase) % period);
+  if (wraps) return position < 0 ? length - 1 - phase : phase;
   return phase < length ? phase : period - phase - repeated;
 }
 

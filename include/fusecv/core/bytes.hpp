@@ -32,10 +32,9 @@ FUSECV_INLINE std::uint8_t byte_of(Word word, int index) {
 #endif
 }
 
-/// A word of byte number `Index` of each argument.
-template <int Index = 0>
-FUSECV_INLINE Word gather_bytes(Word a, Word b, Word c, Word d) {
-  constexpr Word selector = 0x40 + 0x11 * Index;
+/// A word of byte number `index` of each argument.
+FUSECV_INLINE Word gather_bytes(Word a, Word b, Word c, Word d, Word index = 0) {
+  const Word selector = 0x40 + 0x11 * index;
   return permute(permute(a, b, selector), permute(c, d, selector), 0x5410);
 }
 

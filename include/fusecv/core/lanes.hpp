@@ -131,9 +131,10 @@ template <class T>
 FUSECV_INLINE std::uint8_t nonzero(T a) {
   return a != 0 ? 255 : 0;
 }
-FUSECV_INLINE Quad nonzero(Quad a) {
-  return spread_top_bits(((a.bits & low_seven_bits) + low_seven_bits) | a.bits);
+FUSECV_INLINE Word nonzero_top_bits(Quad a) {
+  return ((a.bits & low_seven_bits) + low_seven_bits) | a.bits;
 }
+FUSECV_INLINE Quad nonzero(Quad a) { return spread_top_bits(nonzero_top_bits(a)); }
 
 template <class T>
 FUSECV_INLINE std::uint8_t equal(T a, T b) {
@@ -141,11 +142,14 @@ FUSECV_INLINE std::uint8_t equal(T a, T b) {
 }
 FUSECV_INLINE Quad equal(Quad a, Quad b) { return bit_not(nonzero(bit_xor(a, b))); }
 
-/// `total` plus 1 where the mask is set. A lane must stay below 256.
-FUSECV_INLINE std::uint8_t tally(std::uint8_t total, std::uint8_t mask) {
-  return static_cast<std::uint8_t>(total + (mask & 1));
+/// `total` plus 1 where the sample is not zero. A lane must stay below 256.
+template <class T>
+FUSECV_INLINE std::uint8_t tally(std::uint8_t total, T sample) {
+  return static_cast<std::uint8_t>(total + (sample != 0 ? 1 : 0));
 }
-FUSECV_INLINE Quad tally(Quad total, Quad mask) { return {total.bits + (mask.bits & 0x01010101)}; }
+FUSECV_INLINE Quad tally(Quad total, Quad samples) {
+  return {total.bits + ((nonzero_top_bits(samples) & ~low_seven_bits) >> 7)};
+}
 
 /// `sum` plus each pixel's value times `weight(pixel)`, where the leftmost pixel is number `first`.
 /// For quads a weight must fit a byte.
@@ -184,6 +188,26 @@ FUSECV_INLINE T min(T a, T b) {
 template <class T>
 FUSECV_INLINE T max(T a, T b) {
   return detail::larger(a, b);
+}
+
+/// All the bits of a sample, or of a pair's half, set where a < b.
+FUSECV_INLINE Word less_bits(Word a, Word b) { return a < b ? 0xffff : 0; }
+FUSECV_INLINE Word less_bits(Pair a, Pair b) {
+  const Word top_bits = b.bits - a.bits + 0x7fff7fff;
+#if defined(__CUDA_ARCH__)
+  Word mask;
+  asm("prmt.b32 %0, %1, 0, 0xbb99;" : "=r"(mask) : "r"(top_bits));
+  return mask;
+#else
+  return (top_bits >> 15 & 0x10001) * 0xffff;
+#endif
+}
+
+/// The entry that the low (0) or high (1) half of a pair names. One dp2a makes its offset.
+template <class Entry>
+FUSECV_INLINE Entry look_up(const Entry* table, Pair index, int half) {
+  const Word offset = detail::dot2(index.bits, Word{sizeof(Entry)} << 8 * half, false, 0);
+  return *reinterpret_cast<const Entry*>(reinterpret_cast<const char*>(table) + offset);
 }
 
 // Bytes order as subnormal halves do, so sm_80 to sm_89 use their half2 instructions.

@@ -16,7 +16,7 @@ struct Plane {
 
   template <class T = std::uint8_t>
   FUSECV_INLINE T* row(int y) const {
-    return reinterpret_cast<T*>(data + y * pitch);
+    return reinterpret_cast<T*>(data + static_cast<unsigned>(y) * pitch);
   }
 };
 

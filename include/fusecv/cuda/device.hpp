@@ -39,6 +39,20 @@ FUSECV_DEVICE int block_count() { return static_cast<int>(gridDim.x); }
 /// The same value in every lane, in a form that the compiler keeps in a uniform register.
 FUSECV_DEVICE int warp_uniform(int value) { return __shfl_sync(~0U, value, 0); }
 
+/// Keeps the compiler from taking a value apart and recomputing it inside a loop.
+FUSECV_DEVICE int computed_once(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+FUSECV_DEVICE std::uint8_t* computed_once(std::uint8_t* global) {
+  asm volatile("" : "+l"(global));
+#if FUSECV_ARCH > 0
+  __builtin_assume(__isGlobal(global));
+#endif
+  return global;
+}
+
 FUSECV_DEVICE void sync_warp() { __syncwarp(); }
 FUSECV_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that tells whether any thread passed true.

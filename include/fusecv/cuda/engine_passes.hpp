@@ -127,7 +127,8 @@ struct Dp4aPasses {
 
   FUSECV_DEVICE static void across(const Op& op, const std::uint16_t* columns,
                                    std::uint8_t* output) {
-    Array<Word, 4> sums{};
+    const Word bias = op.rounding.bias;
+    Array<Word, 4> sums{bias, bias, bias, bias};
     FUSECV_UNROLL
     for (int x = -Buffers::reach; x < Buffers::reach + 4; x += 4) {
       const auto pairs = load_vector<Array<Word, 2>>(columns + x);

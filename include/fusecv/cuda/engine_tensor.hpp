@@ -18,6 +18,8 @@ class TensorEngine {
   static constexpr int blocks_x = 1 + Buffers::reach / 8;
   static constexpr int groups_y = divide_up(16 + 2 * Op::radius_y, 8);
   static constexpr int blocks_y = divide_up(groups_y, 2);
+  static constexpr int channels = Op::Source::channels;
+  static constexpr int channels_at_once = blocks_x * blocks_y <= 9 ? channels : 1;
   static constexpr int fragment_words = 2 * (blocks_x + blocks_y);
 
  public:
@@ -53,17 +55,12 @@ class TensorEngine {
       taps[i] = buffers.fragments()[i * warp_size + lane_index()];
 
     FUSECV_NO_UNROLL
-    for (int left = 16 * warp; left + Buffers::reach < end; left += 16 * warps) {
-      FUSECV_UNROLL
-      for (int top = 0; top < Buffers::band; top += 16) {
-        if constexpr (blocks_x * blocks_y <= 9) {
-          FUSECV_UNROLL
-          for (int c = 0; c < Op::Source::channels; ++c)
-            filter_tile(op, buffers, taps.begin(), {left, top}, c);
-        } else {
-          FUSECV_NO_UNROLL
-          for (int c = 0; c < Op::Source::channels; ++c)
-            filter_tile(op, buffers, taps.begin(), {left, top}, c);
+    for (int top = 0; top < Buffers::band; top += 16) {
+      FUSECV_NO_UNROLL
+      for (int left = 16 * warp; left + Buffers::reach < end; left += 16 * warps) {
+        FUSECV_NO_UNROLL
+        for (int first = 0; first < channels; first += channels_at_once) {
+          filter_tiles(op, buffers, taps.begin(), {left, top}, first);
         }
       }
     }
@@ -113,8 +110,24 @@ class TensorEngine {
     }
   }
 
-  FUSECV_DEVICE static void filter_tile(const Op& op, Buffers buffers, const Word* taps,
-                                        Point corner, int channel) {
+  /// The stores come last, so that one channel's products can overlap the next one's loads.
+  FUSECV_DEVICE static void filter_tiles(const Op& op, Buffers buffers, const Word* taps,
+                                         Point corner, int first_channel) {
+    Array<Array<Word, 2>, channels_at_once> outputs;
+    FUSECV_UNROLL
+    for (int c = 0; c < channels_at_once; ++c)
+      outputs[c] = filter_tile(op, buffers, taps, corner, first_channel + c);
+    FUSECV_UNROLL
+    for (int i = 0; i < 2 * channels_at_once; ++i) {
+      auto* row =
+          buffers.output_row(corner.y + lane_index() / 4 + 8 * (i % 2), first_channel + i / 2);
+      store_vector(row + corner.x + Buffers::reach + 4 * (lane_index() % 4), outputs[i / 2][i % 2]);
+    }
+  }
+
+  /// Lane 4g + t gets columns 4t to 4t + 3 of rows g and g + 8.
+  FUSECV_DEVICE static Array<Word, 2> filter_tile(const Op& op, Buffers buffers, const Word* taps,
+                                                  Point corner, int channel) {
     // Row pass. Index h is the half of the tile's 16 (permuted) columns.
     Array<Array<Word, blocks_y>, 2> low;
     Array<Array<Word, blocks_y>, 2> high;
@@ -146,18 +159,11 @@ class TensorEngine {
     for (int h = 0; h < 2; ++h) {
       add_rows(totals[h], taps + 2 * blocks_x, high[h]);
       FUSECV_UNROLL
-      for (int i = 0; i < 4; ++i) totals[h][i] *= 256;
+      for (int i = 0; i < 4; ++i) totals[h][i] = totals[h][i] * 256 + op.rounding.bias;
       add_rows(totals[h], taps + 2 * blocks_x, low[h]);
     }
-
-    // Lane 4g + t has columns 4t to 4t + 3 of rows g and g + 8.
-    FUSECV_UNROLL
-    for (int i = 0; i < 4; i += 2) {
-      auto* row = buffers.output_row(corner.y + lane_index() / 4 + 4 * i, channel);
-      store_vector(row + corner.x + Buffers::reach + 4 * (lane_index() % 4),
-                   round_to_bytes(op.rounding, {totals[0][i], totals[0][i + 1], totals[1][i],
-                                                totals[1][i + 1]}));
-    }
+    return {round_to_bytes(op.rounding, {totals[0][0], totals[0][1], totals[1][0], totals[1][1]}),
+            round_to_bytes(op.rounding, {totals[0][2], totals[0][3], totals[1][2], totals[1][3]})};
   }
 };
 

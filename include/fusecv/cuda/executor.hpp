@@ -38,8 +38,11 @@ struct KernelInfo {
     if (strips == columns && rows == height) return;
     columns = strips;
     height = rows;
-    const int granule = halo + halo_rows > 0 ? band : warps;
-    tile_size.height = rows_per_tile(rows, strips, granule, halo_rows + band, sms, blocks_per_sm);
+    tile_size.unit_rows = halo + halo_rows > 0 ? band : warps;
+    const double extra_units = (halo_rows / 2.0 + warps) / tile_size.unit_rows;
+    const int cuts = cuts_per_strip(divide_up(rows, tile_size.unit_rows), strips, extra_units, sms,
+                                    blocks_per_sm);
+    tile_size.cut(rows, cuts);
   }
 };
 
@@ -49,15 +52,21 @@ struct Launch {
   Workspace& workspace;
   ResultStorage* results;
   bool dry;  ///< Load the kernel and allocate, but write nothing
+  int first_item = 0;
+  int items = job.items();
 };
 
 class Executor {
  public:
-  /// `MayBeList` is false where the call's arguments rule a list out, which spares a kernel.
-  template <bool MayBeList, class Root>
-  const KernelInfo& run(const Root& tree, const Binding<Root>& binding, const Launch& launch) {
-    if constexpr (MayBeList) {
-      if (!launch.job.regular()) return run_as<ListWork<Root>>(tree, binding, launch);
+  /// Without `Lists`, which costs a second kernel to compile, a list is launched item by item.
+  template <bool Lists, class Root>
+  const KernelInfo& run(const Root& tree, Binding<Root> binding, Launch launch) {
+    if (!launch.job.regular()) {
+      if constexpr (Lists) return run_as<ListWork<Root>>(tree, binding, launch);
+      for (launch.items = 1; launch.first_item + 1 < launch.job.items(); ++launch.first_item) {
+        run_as<RegularWork<Root>>(tree, binding, launch);
+        for (std::uint8_t*& total : binding.totals.first) total += binding.totals.stride;
+      }
     }
     return run_as<RegularWork<Root>>(tree, binding, launch);
   }
@@ -135,8 +144,8 @@ class Executor {
   template <class Root>
   std::int64_t describe(RegularWork<Root>& work, KernelInfo& info, const Root& tree,
                         const Binding<Root>& binding, const Launch& launch) {
-    const int items = launch.job.items();
-    work.first = frame_of(tree, binding, launch.job, 0);
+    const int items = launch.items;
+    work.first = frame_of(tree, binding, launch.job, launch.first_item);
     if (items > 1) {
       const Frame<Root> second = frame_of(tree, binding, launch.job, 1);
       for (int i = 0; i < work.steps.size; ++i)
@@ -189,7 +198,7 @@ class Executor {
   static auto find_scratch(Parameters<Root, Work>& parameters, const KernelInfo& info,
                            const Launch& launch) {
     ResultStorage& storage = *launch.results;
-    const std::size_t items = launch.job.items();
+    const std::size_t items = launch.items;
     // Room for a full GPU of tiles, so that frames of other sizes rarely need more.
     const std::size_t partial_bytes = round_up<std::size_t>(
         larger(info.tiles, info.sms * info.blocks_per_sm) * sizeof(*parameters.partials), 256);
@@ -211,7 +220,8 @@ class Executor {
       using S = decltype(step);
       if constexpr (S::kind == ops::Kind::projection) {
         launch.job.for_each_block(
-            binding.first_output_slot + S::output, shape_of<typename S::Output>,
+            binding.first_output_slot + S::output, shape_of<typename S::Output>, launch.first_item,
+            launch.items,
             [&](Region region, Area area) { zero_async(launch.stream, region, area); });
       }
     });

@@ -54,6 +54,7 @@ FUSECV_DEVICE bool is_last_block(std::uint32_t* counter, int blocks) {
 template <class Op, class PartialAt>
 FUSECV_DEVICE typename Op::Total merge_partials(const Op& op, int count, PartialAt partial_at) {
   typename Op::Total total = op.identity();
+  FUSECV_NO_UNROLL
   for (int i = device::thread_index(); i < count; i += threads) {
     total = op.merge(total, load_fresh(partial_at(i)).total);
   }

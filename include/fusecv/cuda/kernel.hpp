@@ -20,7 +20,7 @@ constexpr bool runs_packed(Ints<Ks...> /*arguments*/) {
     return false;
   } else if constexpr (S::kind == ops::Kind::point) {
     return S::Op::lanewise && (is_byte<typename S::template Argument<Ks>::Output::Sample> && ...) &&
-           (packed_step<typename S::template Argument<Ks>> || ...);
+           (S::Op::prefers_packed || ... || packed_step<typename S::template Argument<Ks>>);
   } else {
     return is_byte<typename S::Output::Sample>;
   }
@@ -52,6 +52,12 @@ class Strip {
   /// Bands before the first output row, in which the deeper levels fill their rings.
   static constexpr int warm_up_rows = round_up(2 * lead<deepest>, band);
 
+  /// What an input or a window works out once per tile.
+  template <class S>
+  using Cursor = std::conditional_t<S::kind == Kind::input,
+                                    RowLoader<typename S::Output, Plan::width, Plan::space>,
+                                    BorderColumns<Program<Root>::facts.steps[S::index].radius_x>>;
+
   template <int Level>
   struct AtLevel {
     template <class S>
@@ -70,10 +76,21 @@ class Strip {
 
   FUSECV_DEVICE void march() {
     for_each_level([&](auto level) {
+      constexpr int Level = decltype(level)::value;
+      this->template for_each_of<Kind::input, Level>([&](auto step) {
+        using S = decltype(step);
+        item<S::index>(cursors_) = {frame_.planes[S::plane], frame_.size.width, left_};
+      });
       FUSECV_NO_UNROLL
       for (int row = block_.warp; row < band; row += warps) {
-        constexpr int Level = decltype(level)::value;
         this->template request<Level>(tile_.y_begin - warm_up_rows + lead<Level> + row, row);
+      }
+    });
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::kind == Kind::window) {
+        item<S::index>(cursors_) = block_.template window<S>().border_of(block_.template op<S>(),
+                                                                         left_, frame_.size.width);
       }
     });
     FUSECV_NO_UNROLL
@@ -83,6 +100,7 @@ class Strip {
         this->template advance<Level>(y + lead<Level>);
       });
     }
+    device::allow_next_kernel();
     sinks_.finish();
   }
 
@@ -110,20 +128,20 @@ class Strip {
            y < smaller(tile_.y_end + lead<Level>, frame_.size.height);
   }
 
-  /// Image row `y` of an input, as row `row` of the band.
+  /// Where an input's row `row` of the band waits.
   template <class S>
-  FUSECV_DEVICE auto loader(int y, int row) const {
-    using Loader = RowLoader<typename S::Output, Plan::width, Plan::space>;
-    return Loader(block_.template buffer<S>() + row * Loader::buffer_bytes,
-                  frame_.planes[S::plane].row(y), frame_.size.width, left_);
+  FUSECV_DEVICE std::uint8_t* input_row(int row) const {
+    return block_.template buffer<S>() + row * Cursor<S>::buffer_bytes;
   }
 
   template <int Level>
   FUSECV_DEVICE void request([[maybe_unused]] int y, [[maybe_unused]] int row) const {
     if constexpr (Plan::template loads<Level>) {
       if (needs<Level>(y)) {
-        for_each_of<Kind::input, Level>(
-            [&](auto step) { this->template loader<decltype(step)>(y, row).request(); });
+        for_each_of<Kind::input, Level>([&](auto step) {
+          using S = decltype(step);
+          item<S::index>(cursors_).request(this->template input_row<S>(row), y);
+        });
       }
       device::commit_copies();
     }
@@ -135,6 +153,12 @@ class Strip {
     if constexpr (Level < deepest) {
       if (needs<Level>(top, band)) filter<Level>(top);
     }
+    for_each_of<Kind::input, Level>([&](auto step) {
+      using S = decltype(step);
+      item<S::index>(cursors_).template finish<band / warps>(
+          this->template input_row<S>(block_.warp), top + block_.warp, warps,
+          [this](int y) { return this->template needs<Level>(y); });
+    });
     FUSECV_NO_UNROLL
     for (int row = block_.warp; row < band; row += warps) {
       if (needs<Level>(top + row)) run_row<Level>(top + row, row);
@@ -160,8 +184,6 @@ class Strip {
   template <int Level>
   FUSECV_DEVICE void run_row(int y, int row) {
     if constexpr (Plan::template loads<Level>) {
-      for_each_of<Kind::input, Level>(
-          [&](auto step) { this->template loader<decltype(step)>(y, row).finish(); });
       device::wait_for_copies<Plan::copy_groups - 1>();
       device::sync_warp();
     }
@@ -173,7 +195,7 @@ class Strip {
     if constexpr (Level > 0) {
       for_each_of<Kind::window, Level - 1>([&](auto step) {
         using S = decltype(step);
-        block_.template window<S>().extend(block_.template op<S>(), y, left_, frame_.size.width);
+        block_.template window<S>().extend(block_.template op<S>(), y, item<S::index>(cursors_));
       });
     }
     if constexpr (Plan::template loads<Level>) device::sync_warp();  // before the row is refilled
@@ -235,7 +257,7 @@ class Strip {
     } else if constexpr (S::kind == Kind::window) {
       return block_.template window<S>().get(row, column);
     } else {
-      return loader<S>(at.y, row).template read<run>(column);
+      return item<S::index>(cursors_).template read<run>(input_row<S>(row), at.y, column);
     }
   }
 
@@ -260,6 +282,7 @@ class Strip {
   const Frame<Root>& frame_;
   int left_;  ///< The image column of the strip's first column
   Gatherer<Root, typename Block::Tables> gatherer_;
+  PerStep<Root, Cursor> cursors_;
   Sinks<Block> sinks_;
 };
 
@@ -272,7 +295,6 @@ void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) 
   const Block<Plan<Root>, Work> block(parameters);
   if constexpr (in_shared) block.prepare();
   device::wait_for_previous_kernel();
-  device::allow_next_kernel();
   if constexpr (!in_shared) block.prepare();
 
   // A block has one tile, unless arenas in global memory limit the number of blocks.

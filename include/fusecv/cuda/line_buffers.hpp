@@ -6,12 +6,22 @@
 
 namespace fusecv::detail::cuda {
 
-/// Four sums of a filter with 8-bit taps, as four samples.
+/// Four biased sums of a filter with 8-bit taps, as four samples.
 template <class Rounding>
 FUSECV_DEVICE Word round_to_bytes(const Rounding& rounding, const Array<Word, 4>& sums) {
-  return gather_bytes<Rounding::result_byte>(rounding.scaled(sums[0]), rounding.scaled(sums[1]),
-                                             rounding.scaled(sums[2]), rounding.scaled(sums[3]));
+  return gather_bytes(rounding.scaled(sums[0]), rounding.scaled(sums[1]), rounding.scaled(sums[2]),
+                      rounding.scaled(sums[3]), rounding.result_byte);
 }
+
+/// A lane's share of the border columns of one strip: where each comes from and where it goes.
+template <int Radius>
+struct BorderColumns {
+  static constexpr int none = -1;
+  static constexpr int constant = 0xffff;
+
+  bool any;                                             ///< In the whole warp
+  Array<int, divide_up(2 * Radius, warp_size)> copies;  ///< target << 16 | source
+};
 
 /// `Shape` has the constants `width`, `band`, `run`, `tensor_cores` and `space`.
 template <class AnyOp, class Shape, int Lead>
@@ -47,6 +57,7 @@ class LineBuffers {
   /// Called once by the whole block.
   FUSECV_DEVICE void fill_constant_row(const Op& op) const {
     if (op.border_type != BORDER_CONSTANT) return;
+    FUSECV_NO_UNROLL
     for (int column = device::thread_index(); column < width; column += threads) {
       FUSECV_UNROLL
       for (int c = 0; c < Source::channels; ++c)
@@ -64,26 +75,46 @@ class LineBuffers {
       store_vector(row + c * plane_stride, channel_of(native, c));
   }
 
-  /// Called by the warp that put row `y`: writes the border where the strip, which starts at image
-  /// column `left`, passes an edge.
-  FUSECV_DEVICE void extend(const Op& op, int y, int left, int image_width) const {
-    if (left >= 0 && left + width <= image_width) return;
-    device::sync_warp();
-    T* row = ring_row(slot_of(y));
-    for (int i = lane_index(); i < 2 * Op::radius_x; i += warp_size) {
+  using Border = BorderColumns<Op::radius_x>;
+
+  /// The border of a strip that starts at image column `left`.
+  FUSECV_DEVICE static Border border_of(const Op& op, int left, int image_width) {
+    Border border{left < 0 || left + width > image_width, {}};
+    FUSECV_UNROLL
+    for (int k = 0; border.any && k < border.copies.size; ++k) {
+      const int i = k * warp_size + lane_index();
       const int x = i < Op::radius_x ? -1 - i : image_width + i - Op::radius_x;
       const int source = borderInterpolate(x, image_width, op.border_type);
-      if (x < left || x >= left + width || (source >= 0 && source < left)) continue;
+      const bool needed =
+          i < 2 * Op::radius_x && x >= left && x < left + width && (source < 0 || source >= left);
+      border.copies[k] = needed ? (x - left) << 16 | (source < 0 ? Border::constant : source - left)
+                                : Border::none;
+    }
+    return border;
+  }
+
+  /// Called by the warp that put row `y`: writes the border where the strip passes an edge.
+  FUSECV_DEVICE void extend(const Op& op, int y, const Border& border) const {
+    if (!border.any) return;
+    device::sync_warp();
+    T* row = ring_row(slot_of(y));
+    FUSECV_UNROLL
+    for (int k = 0; k < border.copies.size; ++k) {
+      if (border.copies[k] == Border::none) continue;
+      const int source = border.copies[k] & 0xffff;
+      Source pixel = ops::pixel_of<Source>(op.border_value);
       FUSECV_UNROLL
-      for (int c = 0; c < Source::channels; ++c) {
-        T* plane = row + c * plane_stride;
-        plane[x - left] = source < 0 ? op.border_value[c] : plane[source - left];
-      }
+      for (int c = 0; source != Border::constant && c < Source::channels; ++c)
+        pixel[c] = row[c * plane_stride + source];
+      FUSECV_UNROLL
+      for (int c = 0; c < Source::channels; ++c)
+        row[c * plane_stride + (border.copies[k] >> 16)] = pixel[c];
     }
   }
 
   /// Called by the whole block: finds the ring rows under the band whose first output row is `top`.
   FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height) const {
+    FUSECV_NO_UNROLL
     for (int i = device::thread_index(); i < table_rows; i += threads) {
       const int y = borderInterpolate(top - Op::radius_y + i, image_height, op.border_type);
       table()[i] = (y < 0 ? ring_rows : slot_of(y)) * source_pitch;

@@ -45,28 +45,27 @@ constexpr int preferred_band(bool has_windows, int input_bytes_per_run) {
 /// The blocks per SM that the compiler leaves registers for.
 constexpr int wanted_blocks_per_sm(int arena_bytes, bool heavy) {
   if (heavy) return 1;
-  return arena_bytes > (72 << 10) ? 2 : arena_bytes > (54 << 10) ? 3 : 4;
+  return arena_bytes > (72 << 10) ? 2 : arena_bytes > 57000 ? 3 : 4;
 }
 
-/// Cuts `columns` strips of `height` rows into tiles, and returns the rows of a tile. Short tiles
-/// fill the GPU; each costs `extra_rows` of halo and start-up.
-inline int rows_per_tile(int height, std::int64_t columns, int granule, int extra_rows, int sms,
-                         int blocks_per_sm) {
-  // A wave of k blocks per SM takes k + 1 units: a lone block cannot hide its own latency.
-  constexpr double latency = 1;
-  int best_rows = round_up(height, granule);
+/// How many tiles to cut each of `strips` strips into, when each is `units` tall. Short tiles fill
+/// the GPU; each costs `extra_units` of halo and start-up.
+inline int cuts_per_strip(int units, std::int64_t strips, double extra_units, int sms,
+                          int blocks_per_sm) {
+  // A wave of k blocks per SM takes k + 1 times a tile: a lone block cannot hide its own latency.
+  int best_cuts = 1;
   double best_time = 1e300;
   for (int per_sm = 1; per_sm <= 6 * blocks_per_sm; ++per_sm) {
     const auto cuts = static_cast<int>(
-        smaller<std::int64_t>(larger<std::int64_t>(per_sm * sms / columns, 1), height));
-    const int rows = round_up(divide_up(height, cuts), granule);
-    const auto tiles = divide_up<std::int64_t>(columns * divide_up(height, rows), sms);
+        smaller<std::int64_t>(larger<std::int64_t>(std::int64_t{per_sm} * sms / strips, 1), units));
+    const auto tiles = divide_up<std::int64_t>(strips * cuts, sms);
     const auto waves = divide_up<std::int64_t>(tiles, blocks_per_sm);
     const double time =
-        (rows + extra_rows) * (static_cast<double>(tiles) + latency * static_cast<double>(waves));
-    if (time < best_time) best_time = time, best_rows = rows;
+        static_cast<double>(tiles) * (static_cast<double>(units) / cuts + extra_units) +
+        static_cast<double>(waves) * (divide_up(units, cuts) + extra_units);
+    if (time < best_time) best_time = time, best_cuts = cuts;
   }
-  return best_rows;
+  return best_cuts;
 }
 
 }  // namespace fusecv::detail::cuda

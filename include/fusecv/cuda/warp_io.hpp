@@ -3,6 +3,7 @@
 // read or written: a chunk that the row only partly covers moves byte by byte.
 #pragma once
 
+#include <fusecv/core/plane.hpp>
 #include <fusecv/cuda/run.hpp>
 #include <fusecv/cuda/tuning.hpp>
 
@@ -13,7 +14,7 @@ inline constexpr int chunk = 16;
 /// Where a block's buffers are. Those too large for shared memory go to global memory.
 enum class Space { shared, global };
 
-FUSECV_DEVICE int lane_index() { return device::thread_index() % warp_size; }
+FUSECV_DEVICE int lane_index() { return device::thread_index() & (warp_size - 1); }
 
 FUSECV_DEVICE int misalignment(const void* address) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % chunk);
@@ -22,7 +23,7 @@ FUSECV_DEVICE int misalignment(const void* address) {
 /// Reads a T at `offset` bytes past `aligned`, and perhaps up to 4 bytes beyond it.
 template <class T>
 FUSECV_DEVICE T load_shifted(const std::uint8_t* aligned, int offset) {
-  if (offset % vector_bytes<sizeof(T)> == 0) return load_vector<T>(aligned + offset);
+  if ((offset & (vector_bytes<sizeof(T)> - 1)) == 0) return load_vector<T>(aligned + offset);
   const std::uint8_t* first = aligned + (offset & ~3);
   const auto selector = static_cast<Word>(0x3210 + 0x1111 * (offset & 3));
   Array<Word, sizeof(T) / 4> words;
@@ -36,8 +37,9 @@ FUSECV_DEVICE T load_shifted(const std::uint8_t* aligned, int offset) {
   return bit_cast<T>(words);
 }
 
-/// Brings `Pixels` pixels of a row, from column `x`, through a buffer of `buffer_bytes`. Pixels
-/// outside the row come out undefined. Call request, wait for the copies, then finish and read.
+/// Brings `Pixels` pixels of an image's rows, from column `x`, through buffers of `buffer_bytes`.
+/// Pixels outside the row come out undefined. For a row, a warp calls request, commits the copies,
+/// calls finish, waits for the copies, meets at a warp barrier, and reads.
 template <class P, int Pixels, Space Where = Space::shared>
 class RowLoader {
   static constexpr int bytes = Pixels * sizeof(P);
@@ -45,58 +47,80 @@ class RowLoader {
  public:
   static constexpr int buffer_bytes = bytes + chunk;
 
-  FUSECV_DEVICE RowLoader(std::uint8_t* buffer, const void* row, int width, int x)
-      : buffer_(buffer),
-        row_(static_cast<const std::uint8_t*>(row)),
-        row_bytes_(width * int{sizeof(P)}),
-        shift_((misalignment(row) + x * int{sizeof(P)}) & (chunk - 1)),
-        first_(x * int{sizeof(P)} - shift_) {}
+  RowLoader() = default;
 
-  FUSECV_DEVICE void request() const {
-    const int end = smaller(row_bytes_, first_ + bytes + (shift_ > 0 ? chunk : 0));
+  FUSECV_DEVICE RowLoader(Plane image, int width, int x)
+      : from_x_{device::computed_once(image.data + std::ptrdiff_t{x} * int{sizeof(P)}),
+                image.pitch},
+        start_(device::computed_once(x * int{sizeof(P)})),
+        row_bytes_(width * int{sizeof(P)}) {
+    const bool unaligned =
+        ((misalignment(image.data) | image.pitch | row_bytes_) & (chunk - 1)) != 0;
+    partial_ = device::computed_once(
+        unaligned && (start_ < chunk || start_ + buffer_bytes > row_bytes_) ? 1 : 0);
+  }
+
+  FUSECV_DEVICE void request(std::uint8_t* buffer, int y) const {
+    const std::uint8_t* from = from_x_.row(y);
+    const int offset = lane_index() * chunk - misalignment(from);
+    const std::uint8_t* source = from + offset;
+    std::uint8_t* target = buffer + lane_index() * chunk;
+    const auto chunk_starts = static_cast<unsigned>(larger(row_bytes_ - chunk + 1, 0));
     FUSECV_UNROLL
-    for (int base = 0; base < buffer_bytes; base += warp_size * chunk) {
-      const int offset = base + lane_index() * chunk;
-      if (first_ + offset < 0 || first_ + offset + chunk > end) continue;
+    for (int i = 0; i < buffer_bytes; i += warp_size * chunk) {
+      const bool in_buffer = i + warp_size * chunk <= bytes || offset + i < bytes;
+      if (!(in_buffer & (static_cast<unsigned>(start_ + offset + i) < chunk_starts))) continue;
       if constexpr (Where == Space::shared) {
-        device::copy_async(buffer_ + offset, row_ + first_ + offset);
+        device::copy_async(target + i, source + i);
       } else {
-        store_vector(buffer_ + offset, load_vector<Vector<chunk>>(row_ + first_ + offset));
+        store_vector(target + i, load_vector<Vector<chunk>>(source + i));
       }
     }
-    if (has_partial_chunk()) device::prefetch(row_ + (lane_index() < chunk ? 0 : row_bytes_ - 1));
+    if (partial_ != 0)
+      device::prefetch(from - start_ + (lane_index() < chunk ? 0 : row_bytes_ - 1));
   }
 
-  /// Half the lanes fetch the row's partial first chunk, and half its partial last one.
-  FUSECV_DEVICE void finish() const {
-    if (!has_partial_chunk()) return;
-    const int head_end = smaller(-misalignment(row_) & (chunk - 1), row_bytes_);
-    const int tail_start = larger(row_bytes_ - misalignment(row_ + row_bytes_), head_end);
-    const bool in_head = lane_index() < chunk;
-    const int at = in_head ? lane_index() : tail_start + lane_index() - chunk;
-    if (at < (in_head ? head_end : row_bytes_) && at >= first_ && at < first_ + buffer_bytes) {
-      buffer_[at - first_] = row_[at];
+  /// Completes up to `Rows` rows, `step` apart in the image and in the buffers, where `wanted(y)`.
+  /// Half the lanes fetch a row's partial first chunk, and half its partial last one. All the
+  /// loads come first, so the warp waits for memory once.
+  template <int Rows, class Wanted>
+  FUSECV_DEVICE void finish(std::uint8_t* buffer, int first_y, int step, Wanted wanted) const {
+    if (partial_ == 0) return;
+    Array<int, Rows> places;
+    Array<std::uint8_t, Rows> values{};
+    FUSECV_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      places[i] = -1;
+      if (!wanted(first_y + i * step)) continue;
+      const std::uint8_t* row = from_x_.row(first_y + i * step) - start_;
+      const int head_end = smaller(-misalignment(row) & (chunk - 1), row_bytes_);
+      const int tail_start = larger(row_bytes_ - misalignment(row + row_bytes_), head_end);
+      const bool in_head = lane_index() < chunk;
+      const int at = in_head ? lane_index() : tail_start + lane_index() - chunk;
+      const int place = at - start_ + misalignment(row + start_);
+      if (at >= (in_head ? head_end : row_bytes_) || static_cast<unsigned>(place) >= buffer_bytes)
+        continue;
+      places[i] = i * step * buffer_bytes + place;
+      values[i] = row[at];
+    }
+    FUSECV_UNROLL
+    for (int i = 0; i < Rows; ++i) {
+      if (places[i] >= 0) buffer[places[i]] = values[i];
     }
   }
 
-  /// The run that starts `column` pixels in. A warp barrier must follow finish.
+  /// The run that starts `column` pixels in.
   template <int Length>
-  FUSECV_DEVICE NativeRun<P, Length> read(int column) const {
-    return from_image_order(
-        load_shifted<NativeRun<P, Length>>(buffer_ + column * sizeof(P), shift_));
+  FUSECV_DEVICE NativeRun<P, Length> read(const std::uint8_t* buffer, int y, int column) const {
+    return from_image_order(load_shifted<NativeRun<P, Length>>(buffer + column * int{sizeof(P)},
+                                                               misalignment(from_x_.row(y))));
   }
 
  private:
-  FUSECV_DEVICE bool has_partial_chunk() const {
-    return ((misalignment(row_) | row_bytes_) & (chunk - 1)) != 0 &&
-           (first_ < 0 || first_ + buffer_bytes > row_bytes_);
-  }
-
-  std::uint8_t* buffer_;
-  const std::uint8_t* row_;
+  Plane from_x_;
+  int start_;  ///< The offset in a row of pixel `x`
   int row_bytes_;
-  int shift_;  ///< Of pixel `x` in the buffer
-  int first_;  ///< The offset in the row of the buffer's first byte
+  int partial_;  ///< Whether some row may have a partial chunk among these pixels
 };
 
 template <class P, int Length>
@@ -126,7 +150,7 @@ FUSECV_DEVICE void store_runs(const Run& run, std::uint8_t* buffer, P* row, int 
   store_vector(buffer + lane * run_bytes, bytes);
   device::sync_warp();
   const int head = smaller(-misalignment(target) & (chunk - 1), count);
-  const int tail_start = count - (count - head) % chunk;
+  const int tail_start = count - ((count - head) & (chunk - 1));
   FUSECV_UNROLL
   for (int base = 0; base < warp_size * run_bytes; base += warp_size * chunk) {
     const int offset = base + lane * chunk;

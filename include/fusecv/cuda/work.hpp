@@ -15,14 +15,31 @@ struct Tile {
   int y_begin, y_end;
 };
 
-/// A tile's outputs.
+/// A tile's outputs. Its height is a whole number of units, but need not be on average: then
+/// tiles of two heights alternate, and the SMs get equal work.
 struct TileSize {
-  int width;
-  int height;
+  static constexpr int fraction_bits = 12;
 
-  FUSECV_INLINE int strips(Size image) const { return divide_up(image.width, width); }
-  FUSECV_INLINE int tiles(Size image) const {
-    return strips(image) * divide_up(image.height, height);
+  int width;
+  int unit_rows;
+  std::int64_t units;  ///< In fixed point
+
+  /// The size that cuts `height` rows into `cuts` tiles.
+  void cut(int height, int cuts) {
+    units =
+        divide_up<std::int64_t>(std::int64_t{divide_up(height, unit_rows)} << fraction_bits, cuts);
+  }
+
+  FUSECV_INLINE int strips(Size image) const {
+    return static_cast<int>(divide_up<unsigned>(image.width, width));
+  }
+  FUSECV_INLINE int top(unsigned cut) const {
+    return static_cast<int>(cut * units >> fraction_bits) * unit_rows;
+  }
+
+  int tiles(Size image) const {
+    const std::int64_t height = std::int64_t{divide_up(image.height, unit_rows)} << fraction_bits;
+    return strips(image) * static_cast<int>(divide_up(height, units));
   }
 
   FUSECV_INLINE Tile tile(int index, int item_index, int first_of_item, int tiles_of_item,
@@ -30,15 +47,14 @@ struct TileSize {
     const auto local = static_cast<unsigned>(index - first_of_item);
     const auto across = static_cast<unsigned>(strips(image));
     const int x = static_cast<int>(local % across) * width;
-    const int y = static_cast<int>(local / across) * height;
     return {item_index,
             index,
             first_of_item,
             tiles_of_item,
             x,
             smaller(x + width, image.width),
-            y,
-            smaller(y + height, image.height)};
+            top(local / across),
+            smaller(top(local / across + 1), image.height)};
   }
 };
 
@@ -53,7 +69,8 @@ struct RegularWork {
     const int item_index = index < tiles_per_item ? 0 : index / tiles_per_item;
     frame = first;
     FUSECV_UNROLL
-    for (int i = 0; i < steps.size; ++i) frame.planes[i].data += item_index * steps[i];
+    for (int i = 0; i < steps.size; ++i)
+      frame.planes[i].data = device::computed_once(first.planes[i].data + item_index * steps[i]);
     return size.tile(index, item_index, item_index * tiles_per_item, tiles_per_item, frame.size);
   }
 

@@ -58,13 +58,13 @@ class Job {
 
   Size size(int slot, int item) const { return picture(slot, item).extent.size; }
 
-  /// Calls `body(region, area)` for pieces that together cover the first plane of a slot's items.
+  /// Calls `body(region, area)` for pieces that together cover the first plane of `count` items.
   template <class Body>
-  void for_each_block(int slot, const FormatShape& format, Body body) const {
-    for (int i = 0; i < (regular_ ? 1 : items_); ++i) {
-      const Picture item = picture(slot, i);
+  void for_each_block(int slot, const FormatShape& format, int first, int count, Body body) const {
+    for (int i = 0; i < (regular_ ? 1 : count); ++i) {
+      const Picture item = picture(slot, first + i);
       Area area = item.area(format, 0);
-      if (regular_) area.rows *= items_;
+      if (regular_) area.rows *= count;
       body(item.planes[0], area);
     }
   }

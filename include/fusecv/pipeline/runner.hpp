@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/cpu/executor.hpp>
+#include <fusecv/graph/rewrite.hpp>
 #include <fusecv/graph/split.hpp>
 #include <fusecv/memory/result.hpp>
 #include <fusecv/memory/staging.hpp>
@@ -74,7 +75,7 @@ constexpr const char* stage_name() {
 }
 
 /// Launches the kernels of one call. See graph/split.hpp.
-template <bool MayBeList>
+template <bool Lists>
 class Runner {
  public:
   Runner(Resources& resources, const Call& call) : resources_(resources), call_(call) {}
@@ -107,7 +108,7 @@ class Runner {
     }
 #if FUSECV_HAS_CUDA
     if (call_.backend == Backend::cuda) {
-      resources_.cuda.run<MayBeList>(
+      resources_.cuda.run<Lists>(
           tree, binding,
           {resources_.job, call_.stream, resources_.workspace, call_.results, call_.dry});
       return;
@@ -141,18 +142,19 @@ class Runner {
   const Call& call_;
 };
 
-template <bool MayBeList, class Root>
+template <bool Lists, class Root>
 void run_fused(const Root& tree, Resources& resources, const Call& call) {
   constexpr int inputs = Program<Root>::inputs;
   Array<int, inputs + split_count<Root>> slots{};
   for (int i = 0; i < inputs; ++i) slots[i] = i;
-  Runner<MayBeList> runner(resources, call);
-  runner.to_sinks(split_at_samplers<inputs>(tree, runner, slots.begin()), slots.begin(), 0, 0);
+  Runner<Lists> runner(resources, call);
+  runner.to_sinks(split_at_samplers<inputs>(simplify(tree), runner, slots.begin()), slots.begin(),
+                  0, 0);
 }
 
-template <bool MayBeList, class Root>
+template <class Root>
 void run_staged(const Root& tree, Resources& resources, const Call& call) {
-  Runner<MayBeList> runner(resources, call);
+  Runner<false> runner(resources, call);
   run_stage_by_stage(tree, runner);
 }
 

@@ -47,13 +47,13 @@ struct BitwiseNot : LanewiseOp {
   }
 };
 
-/// The first pixel where the mask is not zero; elsewhere the second pixel, or zero without one.
+/// The first pixel where the mask is 255; where it is 0, the second pixel, or zero without one.
 struct Select : LanewiseOp {
   static constexpr const char* name = "select";
 
   template <class Mask, class P>
   FUSECV_INLINE P operator()(const Mask& mask, const P& set, const P& clear = {}) const {
-    const auto chosen = lanes::nonzero(mask[0]);
+    const auto chosen = mask[0];
     return per_channel(set, clear, [chosen](auto a, auto b) { return lanes::blend(chosen, a, b); });
   }
 };

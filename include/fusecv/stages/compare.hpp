@@ -59,6 +59,7 @@ struct Interval {
 template <class P>
 struct InRange : LanewiseOp {
   static constexpr const char* name = "inRange";
+  static constexpr bool gives_mask = true;
   using Bounds = Interval<typename P::Sample>;
 
   InRange(const Scalar& lower, const Scalar& upper) {
@@ -93,6 +94,7 @@ inline void require_known(CmpType type) {
 template <class P>
 struct CompareToScalar : LanewiseOp {
   static constexpr const char* name = "compare";
+  static constexpr bool gives_mask = true;
   using Bounds = Interval<typename P::Sample>;
 
   CompareToScalar(const Scalar& numbers, CmpType type) : invert(type == CMP_NE) {
@@ -127,6 +129,7 @@ struct CompareToScalar : LanewiseOp {
 
 struct Compare : LanewiseOp {
   static constexpr const char* name = "compare";
+  static constexpr bool gives_mask = true;
 
   explicit Compare(CmpType type)
       : if_less(type == CMP_LT || type == CMP_LE),
@@ -171,6 +174,7 @@ struct Threshold : LanewiseOp {
     fill_below = type == THRESH_BINARY_INV ? fill : T{};
     nan_is_above = type == THRESH_BINARY_INV || type == THRESH_TOZERO_INV;
     if (std::is_integral_v<T> && thresh < detail::lowest<T>) {
+      if (type == THRESH_TRUNC) fill_above = T{};  // as OpenCV, even for signed samples
       keep_below = keep_above;
       fill_below = fill_above;
     }

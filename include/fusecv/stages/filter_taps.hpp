@@ -85,7 +85,7 @@ auto gaussian_filter(X x, Y y, double sigma_x, double sigma_y, const Border& bor
     if constexpr (detail::is_byte<T>) {
       if (values[axis.count / 2] == 256) {
         values[axis.count / 2] = 1;
-        filter.rounding.scale *= 256;
+        filter.rounding.drop_byte();
       }
     }
     set_taps(taps, axis, values);

@@ -23,7 +23,8 @@ struct FloatRounding {
   float delta = 0;
 };
 
-/// 8-bit samples and taps. The result is byte number `result_byte` of `scaled(sum)`.
+/// 8-bit samples and taps. The result is byte number `result_byte` of `scaled(sum + bias)`: the GPU
+/// starts its sums at the bias and picks any byte for nothing.
 template <class Rule>
 struct ByteRounding {
   using Tap = std::uint8_t;
@@ -32,19 +33,22 @@ struct ByteRounding {
   using Result = std::uint8_t;
 
   FUSECV_INLINE Result operator()(Sum sum) const {
-    return static_cast<Result>(static_cast<const Rule&>(*this).scaled(sum) >>
-                               8 * Rule::result_byte);
+    return static_cast<Result>(static_cast<const Rule&>(*this).scaled(sum + bias) >>
+                               8 * result_byte);
   }
+
+  Sum bias = 0;
+  Sum result_byte = 0;
 };
 
 /// OpenCV's 8-bit Gaussian: each axis's taps are 256ths.
 struct Gaussian8Rounding : ByteRounding<Gaussian8Rounding> {
-  static constexpr int result_byte = 2;
+  Gaussian8Rounding() : ByteRounding{1U << 15, 2} {}
 
-  FUSECV_INLINE Sum scaled(Sum sum) const { return sum * scale + (1U << 15); }
+  FUSECV_INLINE Sum scaled(Sum sum) const { return sum; }
 
-  /// A lone tap of 256 does not fit a byte. It is stored as 1, and its weight moves here.
-  Sum scale = 1;
+  /// A lone tap of 256 does not fit a byte. It is stored as 1, which moves the result a byte down.
+  void drop_byte() { bias >>= 8, --result_byte; }
 };
 
 /// OpenCV's 16-bit Gaussian: each axis's taps are 65536ths.
@@ -63,15 +67,15 @@ struct Gaussian16Rounding {
 /// the rounded mean; above that it scales in float.
 template <int MaxArea, Sizing Mode>
 struct Box8Rounding : ByteRounding<Box8Rounding<MaxArea, Mode>> {
-  static constexpr int result_byte = 0;
   static constexpr int integer_limit = 256;
 
-  explicit Box8Rounding(int area) : scale(static_cast<float>(1.0 / area)) {
+  explicit Box8Rounding(int area) : scale(static_cast<float>(1.0 / area)), limit(256 * area - 1) {
     if (area > integer_limit) return;
     const auto divisor = static_cast<std::uint32_t>(area);
     const bool rounds_up = 2 * ((1U << 23) % divisor) >= divisor;
-    reciprocal = (1U << 23) / divisor + (rounds_up ? 1 : 0);
-    if (area > 1) bias = (divisor / 2 + (rounds_up ? 0 : 1)) * reciprocal;
+    reciprocal = 2 * ((1U << 23) / divisor + (rounds_up ? 1 : 0));
+    this->result_byte = 3;
+    if (area > 1) this->bias = divisor / 2 + (rounds_up ? 0 : 1);
   }
 
   FUSECV_INLINE std::uint32_t scaled(std::uint32_t sum) const {
@@ -80,13 +84,13 @@ struct Box8Rounding : ByteRounding<Box8Rounding<MaxArea, Mode>> {
       const auto real = static_cast<float>(static_cast<int>(sum));
       return static_cast<std::uint32_t>(detail::round_small(detail::multiply(real, scale)));
     }
-    const std::uint32_t mean = (sum * reciprocal + bias) >> 23;
-    return MaxArea == 2 || may_be_smaller ? lanes::min(mean, 255U) : mean;  // 2 pixels can give 256
+    // A box of two pixels, or one that is not normalised, can pass 255.
+    return (MaxArea == 2 || may_be_smaller ? lanes::min(sum, limit) : sum) * reciprocal;
   }
 
   float scale;
-  std::uint32_t reciprocal = 0;
-  std::uint32_t bias = 0;
+  std::uint32_t limit;
+  std::uint32_t reciprocal = 0;  ///< Doubled, to put the mean in the top byte
 };
 
 /// The sum or mean of integer samples.

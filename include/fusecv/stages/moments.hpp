@@ -149,7 +149,7 @@ template <class P, class Mask>
 FUSECV_INLINE Mask nonzero_channels(const P& pixel, Mask mask) {
   Mask count{};
   FUSECV_ALWAYS_UNROLL
-  for (int c = 0; c < color_channels<P>; ++c) count = lanes::tally(count, lanes::nonzero(pixel[c]));
+  for (int c = 0; c < color_channels<P>; ++c) count = lanes::tally(count, pixel[c]);
   return lanes::bit_and(count, mask);
 }
 

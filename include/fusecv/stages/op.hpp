@@ -24,6 +24,10 @@ enum class Kind {
 struct Op {
   /// The op also takes pixels of lanes::Quad, if all its inputs are 8-bit.
   static constexpr bool lanewise = false;
+  /// Packing the inputs of this lanewise op is worth it even if none arrives packed.
+  static constexpr bool prefers_packed = false;
+  /// Every output sample is 0 or 255.
+  static constexpr bool gives_mask = false;
   /// The op's first argument is the pixel's position.
   static constexpr bool positional = false;
   /// The op's first argument points to a table of `entry(0)` to `entry(table_size - 1)`, which the

@@ -44,8 +44,7 @@ FUSECV_INLINE auto sum_samples(const Run& run, const Mask& mask) {
 template <class Run, class Mask>
 FUSECV_INLINE std::uint32_t count_nonzero(const Run& run, const Mask& mask) {
   return sum_run<std::uint32_t>(run, mask, [](std::uint32_t sum, auto v) {
-    const auto set = lanes::nonzero(v);
-    return lanes::add_all(sum, lanes::tally(decltype(set){}, set));
+    return lanes::add_all(sum, lanes::tally(lanes::Mask<decltype(v)>{}, v));
   })[0];
 }
 

@@ -37,10 +37,20 @@ auto operand_for(const Numbers& numbers) {
   return make_node(ops::Fill<typename PixelOf<E>::template With<Number>>(numbers.values));
 }
 
+/// Any Gray8 expression, as 0 and 255.
+template <class Mask>
+auto as_mask(const Mask& mask) {
+  require_mask<Mask>();
+  if constexpr (Mask::Op::gives_mask) {
+    return mask;
+  } else {
+    return make_node(ops::Nonzero{}, mask);
+  }
+}
+
 template <class E, class Mask>
 auto masked(const E& value, const Mask& mask) {
-  require_mask<Mask>();
-  return make_node(ops::Select{}, mask, value);
+  return make_node(ops::Select{}, as_mask(mask), value);
 }
 
 /// `f(a, b)` with either operand a number, `f(a, b, mask)`, and the stage `a | f(number)`.
@@ -72,6 +82,29 @@ struct BinaryFunction {
   }
 };
 
+template <class To, class E>
+auto convert_yuv(const E& source, YuvMatrix matrix, YuvRange range) {
+  static_assert(PixelOf<E>::color == Color::yuv,
+                "fusecv: cvtColor takes a matrix and a range only for a YUV input.");
+  static_assert(ops::is_rgb_family<To> && is_byte<typename To::Sample>,
+                "fusecv: a YUV input converts to 8-bit BGR, RGB or grey first.");
+  return make_node(ops::FromYuv<To>(matrix, range), source);
+}
+
+template <class To, class E>
+auto convert_color(const E& source) {
+  using From = PixelOf<E>;
+  if constexpr (std::is_same_v<From, To>) {
+    return source;
+  } else if constexpr (From::color != Color::yuv) {
+    return make_node(ops::color_conversion<From, To>(), source);
+  } else if constexpr (std::is_same_v<To, Gray8>) {
+    return make_node(ops::YuvToGray{}, source);
+  } else {
+    return convert_yuv<To>(source, YuvMatrix::bt601, YuvRange::limited);
+  }
+}
+
 template <class T>
 struct SampleOrPixel {
   using Sample = T;
@@ -101,32 +134,15 @@ auto constant(const detail::Numbers& value) {
   return detail::make_node(ops::Fill<P>(value.values));
 }
 
+template <class To>
+auto cvtColor() {
+  return stage([](const auto& source) { return detail::convert_color<To>(source); });
+}
+
 /// From a camera's YUV to any RGB order. The plain cvtColor is BT.601 in limited range, as OpenCV.
 template <class To>
 auto cvtColor(YuvMatrix matrix, YuvRange range = YuvRange::limited) {
-  return stage([=](auto source) {
-    static_assert(detail::PixelOf<decltype(source)>::color == Color::yuv,
-                  "fusecv: cvtColor takes a matrix and a range only for a YUV input.");
-    static_assert(ops::is_rgb_family<To> && detail::is_byte<typename To::Sample>,
-                  "fusecv: a YUV input converts to 8-bit BGR, RGB or grey first.");
-    return detail::make_node(ops::FromYuv<To>(matrix, range), source);
-  });
-}
-
-template <class To>
-auto cvtColor() {
-  return stage([](auto source) {
-    using From = detail::PixelOf<decltype(source)>;
-    if constexpr (std::is_same_v<From, To>) {
-      return source;
-    } else if constexpr (From::color == Color::yuv && std::is_same_v<To, Gray8>) {
-      return detail::make_node(ops::YuvToGray{}, source);
-    } else if constexpr (From::color == Color::yuv) {
-      return source | cvtColor<To>(YuvMatrix::bt601);
-    } else {
-      return detail::make_node(ops::color_conversion<From, To>(), source);
-    }
-  });
+  return stage([=](const auto& source) { return detail::convert_yuv<To>(source, matrix, range); });
 }
 
 /// 255 where every channel is within its bounds. On HSV, a lower hue above the upper wraps through
@@ -252,9 +268,8 @@ auto merge(const First& first, const Rest&... rest) {
 /// `set` where the mask is not zero, `clear` elsewhere.
 template <class Mask, class A, class B>
 auto select(const Mask& mask, const A& set, const B& clear) {
-  detail::require_mask<Mask>();
   detail::require_same_pixels<A, B>();
-  return detail::make_node(ops::Select{}, mask, set, clear);
+  return detail::make_node(ops::Select{}, detail::as_mask(mask), set, clear);
 }
 
 template <class A, class B, detail::IfExpressions<A, B> = 0>

@@ -9,13 +9,18 @@
 namespace fusecv {
 namespace detail {
 
+template <class Op, class... Sources>
+auto sampler_node(const Op& op, const Sources&... sources) {
+  static_assert((Sources::has_input && ...),
+                "fusecv: a constant has no size, so it cannot be sampled or serve as a map.");
+  return make_node(op, sources...);
+}
+
 /// `make_op(pixel)` gives the sampler for the source's pixel type.
 template <class MakeOp, class... Map>
 auto sampler_stage(MakeOp make_op, const Map&... map) {
   return stage([=](auto source) {
-    static_assert((decltype(source)::has_input && ... && Map::has_input),
-                  "fusecv: a constant has no size, so it cannot be sampled or serve as a map.");
-    return make_node(make_op(PixelOf<decltype(source)>{}), source, map...);
+    return sampler_node(make_op(PixelOf<decltype(source)>{}), source, map...);
   });
 }
 

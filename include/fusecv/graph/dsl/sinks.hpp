@@ -1,9 +1,8 @@
 // The stages that end a chain. Those with a `mask` parameter take one Gray8 expression, or none.
 #pragma once
 
-#include <fusecv/graph/expression.hpp>
+#include <fusecv/graph/dsl/points.hpp>
 #include <fusecv/stages/bins.hpp>
-#include <fusecv/stages/bitwise.hpp>
 #include <fusecv/stages/moments.hpp>
 #include <fusecv/stages/statistics.hpp>
 
@@ -14,10 +13,8 @@ namespace detail {
 template <class MakeOp, class... Mask>
 auto sink_stage(MakeOp make_op, const Mask&... mask) {
   static_assert(sizeof...(Mask) <= 1, "fusecv: a reduction takes at most one mask.");
-  (require_mask<Mask>(), ...);
   return stage([=](auto source) {
-    return make_node(make_op(PixelOf<decltype(source)>{}), source,
-                     make_node(ops::Nonzero{}, mask)...);
+    return make_node(make_op(PixelOf<decltype(source)>{}), source, as_mask(mask)...);
   });
 }
 
