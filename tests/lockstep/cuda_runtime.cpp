@@ -232,12 +232,15 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*function*/) {
-  return call("cudaFuncGetAttributes", [&] { *attributes = {LOCKSTEP_ARCH / 10, 64, 0, 0}; });
+  return call("cudaFuncGetAttributes", [&] {
+    *attributes = {lockstep::architecture() / 10, 64, 0, 0};
+  });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* /*function*/, cudaFuncAttribute /*attribute*/,
                                  int value) {
-  lockstep::expect(value <= (LOCKSTEP_ARCH >= 800 ? 99 : 64) << 10, "too much shared memory");
+  lockstep::expect(value <= (lockstep::architecture() >= 800 ? 99 : 64) << 10,
+                   "too much shared memory");
   return call("cudaFuncSetAttribute");
 }
 

@@ -164,6 +164,9 @@ struct Gpu {
   cudaError_t failure = cudaErrorMemoryAllocation;
 };
 
+/// What the kernels take themselves to be compiled for, as __CUDA_ARCH__.
+int architecture();
+
 /// The GPU being posed as.
 Gpu& gpu();
 

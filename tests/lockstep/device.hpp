@@ -12,7 +12,11 @@
 #define FUSECV_DEVICE inline
 #define FUSECV_KERNEL(threads, blocks_per_sm)
 #define FUSECV_GRID_CONSTANT
+#if defined(LOCKSTEP_ARCH)
 #define FUSECV_ARCH LOCKSTEP_ARCH
+#else
+#define FUSECV_ARCH 0
+#endif
 
 namespace fusecv::detail::device {
 
@@ -23,6 +27,8 @@ using lockstep::shared_memory;
 using lockstep::thread_index;
 
 inline int warp_uniform(int value) { return value; }
+inline int computed_once(int value) { return value; }
+inline std::uint8_t* computed_once(std::uint8_t* global) { return global; }
 inline void sync_warp() { lockstep::meet_warp(); }
 inline void sync_block() { lockstep::meet_block(); }
 inline void fence() {}
@@ -51,7 +57,7 @@ inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
 
 inline void copy_async(void* to, const void* from) {
   lockstep::queue_copy(to, from);
-  if (FUSECV_ARCH < 800) {
+  if (lockstep::architecture() < 800) {
     lockstep::commit_copies();
     lockstep::wait_for_copies(0);
   }

@@ -1,0 +1,42 @@
+# One set of sources is built two ways, and runs on up to three back ends:
+#   cpu/SUITE       the CPU executor
+#   gpu/SUITE       the CUDA executor; skipped without a GPU
+#   lockstep/SUITE  the CUDA executor's source on the CPU, under the sanitizers
+
+find_package(doctest REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgproc)
+
+set(suites
+  stages/color stages/points stages/byte_filters stages/windows stages/morphology stages/sinks
+  stages/samplers stages/cameras fusion/gray_chains fusion/color_chains fusion/pipeline memory/batches)
+list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE suite_sources)
+list(TRANSFORM suites REPLACE ".*/" "")
+set(support_sources support/main.cpp support/harness.cpp support/oracles.cpp support/chain.cpp)
+
+add_library(test_dependencies INTERFACE)
+target_include_directories(test_dependencies INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_dependencies INTERFACE doctest::doctest opencv_core opencv_imgproc)
+target_compile_options(test_dependencies INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+
+function(add_suites prefix program backend)
+  foreach(suite IN LISTS ARGN)
+    add_test(NAME ${prefix}/${suite} COMMAND ${program} --backend=${backend} --test-suite=${suite})
+    # A filter that matches nothing is a mistake, not a pass.
+    set_tests_properties(${prefix}/${suite} PROPERTIES LABELS ${prefix} SKIP_RETURN_CODE 77
+                         FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+endfunction()
+
+add_library(test_support OBJECT)
+fusecv_pipeline_sources(test_support ${support_sources})
+target_link_libraries(test_support PUBLIC test_dependencies)
+
+fusecv_add_program(fusecv_tests ${suite_sources})
+target_link_libraries(fusecv_tests PRIVATE test_support)
+add_suites(cpu fusecv_tests cpu ${suites})
+add_suites(gpu fusecv_tests cuda ${suites})
+
+option(FUSECV_LOCKSTEP_TESTS "Also run the kernels' source on the CPU" ON)
+if(FUSECV_LOCKSTEP_TESTS)
+  add_subdirectory(lockstep)
+endif()

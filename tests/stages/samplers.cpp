@@ -1,0 +1,156 @@
+#include "support/harness.hpp"
+
+namespace test {
+namespace {
+
+template <class P, fc::Interpolation Method>
+void resizes(fc::InterpolationFlag<Method> method, int flag, double tolerance = 0) {
+  for (const fc::Size size : {fc::Size{1, 1}, {37, 19}, {300, 45}}) {
+    INFO("to ", size, " by method ", flag);
+    matches(
+        fc::input<P>() | fc::resize(size, method),
+        [=](Mat in, cv::Mat& out) {
+          cv::resize(in, out, {size.width, size.height}, 0, 0, flag);
+        },
+        tolerance);
+  }
+}
+
+template <class P, fc::Interpolation Method>
+void warps(fc::InterpolationFlag<Method> method, int flag, double tolerance = 0) {
+  for (int border = 0; border <= 4; ++border) {
+    INFO("border ", border, ", method ", flag);
+    const fc::Border extension(static_cast<fc::BorderType>(border), {1, 0, 1});
+    fc::Affine matrix{0.83, 0.41, -3.7, -0.35, 1.21, 9.3};
+    matches(
+        fc::input<P>() | fc::warpAffine(matrix, {140, 33}, method, extension),
+        [&](Mat in, cv::Mat& out) {
+          cv::warpAffine(in, out, cv::Mat(2, 3, CV_64F, matrix.m), {140, 33}, flag, border,
+                         {1, 0, 1});
+        },
+        tolerance);
+  }
+}
+
+template <class Element, fc::TensorLayout Layout, class E>
+cv::Mat to_tensor(const E& chain, Mat image, fc::Size size) {
+  const int depth = sizeof(Element) == 2 ? CV_16U : CV_32F;
+  const Placed out(cv::Mat::zeros(3 * size.height, size.width, depth), {});
+  auto* data = reinterpret_cast<Element*>(out.view<fc::Gray8>().data());
+  pipeline(chain)(Placed(image).view<fc::Bgr8>(), fc::tensor<Layout, 3>(data, 1, size));
+  return out.read();
+}
+
+const auto frame = fc::input<fc::Bgr8>();
+
+TEST_SUITE_BEGIN("samplers");
+
+TEST_CASE("resize") {
+  resizes<fc::Bgr8>(fc::INTER_LINEAR, cv::INTER_LINEAR);
+  resizes<fc::Gray8>(fc::INTER_LINEAR, cv::INTER_LINEAR);
+  resizes<fc::Gray16>(fc::INTER_LINEAR, cv::INTER_LINEAR, 1);
+  resizes<fc::Rgba8>(fc::INTER_NEAREST, cv::INTER_NEAREST);
+  resizes<fc::Bgr8>(fc::INTER_AREA, cv::INTER_AREA, 1);
+  resizes<fc::Gray32f>(fc::INTER_AREA, cv::INTER_AREA, 1e-4);
+}
+
+TEST_CASE("area resize by whole factors is exact") {
+  const cv::Mat image = random_image({120, 60}, CV_8UC3);
+  for (const cv::Size& size : {cv::Size(60, 30), {40, 20}, {30, 30}, {120, 60}, {360, 120}}) {
+    cv::Mat expected;
+    cv::resize(image, expected, size, 0, 0, cv::INTER_AREA);
+    gives(frame | fc::resize({size.width, size.height}, fc::INTER_AREA), {image}, expected);
+  }
+}
+
+TEST_CASE("the resize grid") {
+  const cv::Mat ramp = cv::Mat_<std::uint8_t>({1, 4}, {0, 80, 160, 240});
+  const auto gray = fc::input<fc::Gray8>();
+  gives(gray | fc::resize({2, 1}), {ramp}, cv::Mat_<std::uint8_t>({1, 2}, {40, 200}));
+  gives(gray | fc::resize({8, 1}), {ramp},
+        cv::Mat_<std::uint8_t>({1, 8}, {0, 20, 60, 100, 140, 180, 220, 240}));
+}
+
+TEST_CASE("crop, flip and rotate") {
+  for (const int code : {-1, 0, 1}) {
+    matches(frame | fc::flip(code), [=](Mat in, cv::Mat& out) { cv::flip(in, out, code); });
+    matches(frame | fc::rotate(static_cast<fc::RotateCode>(code + 1)),
+            [=](Mat in, cv::Mat& out) { cv::rotate(in, out, code + 1); });
+  }
+  const cv::Mat image = random_image({50, 40}, CV_8UC3);
+  gives(frame | fc::crop({7, 3, 21, 37}), {image}, image({7, 3, 21, 37}));
+  expect_error("crop 21x38 at (7,3) is not inside the 50x40", [&] {
+    gives(frame | fc::crop({7, 3, 21, 38}), {image}, image);
+  });
+}
+
+TEST_CASE("warpAffine") {
+  warps<fc::Bgr8>(fc::INTER_LINEAR, cv::INTER_LINEAR);
+  warps<fc::Gray16>(fc::INTER_NEAREST, cv::INTER_NEAREST);
+  warps<fc::Gray32f>(fc::INTER_LINEAR, cv::INTER_LINEAR, float_tolerance);
+  expect_error("no inverse", [] { frame | fc::warpAffine({1, 2, 0, 2, 4, 0}, {5, 5}); });
+}
+
+TEST_CASE("remap") {
+  const cv::Mat image = random_image({61, 47}, CV_8UC3);
+  const cv::Mat xs = random_image({150, 20}, CV_32F) * 90 - 15;
+  const cv::Mat ys = random_image(xs.size(), CV_32F) * 70 - 10;
+  cv::Mat both;
+  cv::merge(Mats{xs, ys}, both);
+  cv::Mat expected;
+  cv::remap(image, expected, xs, ys, cv::INTER_LINEAR);
+  gives(frame | fc::remap(fc::input<fc::Gray32f, 1>(), fc::input<fc::Gray32f, 2>()),
+        {image, xs, ys}, expected);
+  cv::remap(image, expected, both, cv::noArray(), cv::INTER_NEAREST, cv::BORDER_REFLECT);
+  gives(
+      frame | fc::remap(fc::input<fc::Pixel<float, 2>, 1>(), fc::INTER_NEAREST, fc::BORDER_REFLECT),
+      {image, both}, expected);
+}
+
+TEST_CASE("letterbox to a planar tensor, and the way back") {
+  const int scale = runs_at_speed() ? 1 : 10;
+  const fc::Size source{1920 / scale, 1080 / scale};
+  const fc::Size target{640 / scale, 640 / scale};
+  const cv::Mat red(source.height, source.width, CV_8UC3, cv::Scalar(0, 0, 255));
+  cv::Mat expected(3 * target.height, target.width, CV_32F, 0.44706);
+  for (int c = 0; c < 3; ++c)
+    expected.rowRange((640 * c + 140) / scale, (640 * c + 500) / scale) = c == 0 ? 1 : 0;
+  const auto chain =
+      frame | fc::cvtColor<fc::Rgb8>() | fc::letterbox(target) | fc::toTensor(1 / 255.0);
+  expect_equal(to_tensor<float, fc::NCHW>(chain, red, target), expected, 1e-5);
+
+  const fc::Letterbox box({1920, 1080}, {640, 640});
+  CHECK(box.content == fc::Rect{0, 140, 640, 360});
+  CHECK(box.to_source({640, 500}) == fc::Point2d{1920, 1080});
+  CHECK(fc::Letterbox({1, 5000}, {64, 64}).content == fc::Rect{31, 0, 1, 64});
+}
+
+TEST_CASE("an NHWC tensor of halves, with mean and deviation") {
+  const cv::Mat image = random_image({45, 12}, CV_8UC3);
+  cv::Mat expected;
+  image.convertTo(expected, CV_32F, 1 / 256.0);
+  cv::divide(expected - cv::Scalar(0.5, 0.25, 0), cv::Scalar(0.25, 0.5, 4096), expected);
+  expected.convertTo(expected, CV_16F);
+  const auto chain =
+      frame | fc::toTensor<fc::Half, fc::NHWC>(1 / 256.0, {0.5, 0.25, 0}, {0.25, 0.5, 4096});
+  expect_equal(to_tensor<fc::Half, fc::NHWC>(chain, image, {45, 12}),
+               cv::Mat(36, 45, CV_16U, expected.data));
+}
+
+TEST_CASE("Half rounds as OpenCV does") {
+  std::vector<float> values{65504, 65520, 1e9F, -1e-9F, 0x1p-25F, 0x1.8p-24F, INFINITY};
+  for (int i = 0; i < 20000; ++i)
+    values.push_back(std::ldexp(rng().uniform(-2.0F, 2.0F), uniform(-27, 17)));
+  int wrong = 0;
+  for (const float value : values) {
+    wrong += static_cast<float>(fc::Half::from(value)) == static_cast<float>(cv::float16_t(value))
+                 ? 0
+                 : 1;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_SUITE_END();
+
+}  // namespace
+}  // namespace test
