@@ -8,6 +8,7 @@
 #include <fusecv/graph/dsl/points.hpp>
 #include <fusecv/graph/dsl/samplers.hpp>
 #include <fusecv/graph/dsl/sinks.hpp>
+#include <fusecv/graph/pixel_function.hpp>
 #include <fusecv/memory/frame_ring.hpp>
 #include <fusecv/memory/image.hpp>
 #include <fusecv/memory/tensor.hpp>
@@ -15,4 +16,5 @@
 
 #if FUSECV_HAS_CUDA
 #include <fusecv/cuda/array_image.hpp>
+#include <fusecv/cuda/pieces.hpp>
 #endif

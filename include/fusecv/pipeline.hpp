@@ -1,6 +1,7 @@
 // Pipeline: expressions made callable.
 #pragma once
 
+#include <fusecv/pipeline/describe.hpp>
 #include <fusecv/pipeline/runner.hpp>
 #include <fusecv/pipeline/signature.hpp>
 #include <memory>
@@ -78,11 +79,11 @@ class Pipeline {
 
   /// Runs and waits. Returns nothing, the reduction's value or a tuple of them; for batches, a
   /// std::vector of those.
-  template <class... Views, std::enable_if_t<(!std::is_pointer_v<Views> && ...), int> = 0>
+  template <class... Views>
   auto operator()(const Views&... views) const {
     const Stream stream = detail::blocking_stream();
     const Lock lock(state().mutex);
-    submit(stream, false, state().result, views...);
+    submit({backend(), stream}, state().staged, state().result, views...);
     if constexpr (Program::results == 0) {
       detail::synchronize(stream);
     } else if constexpr ((is_batch<Views> || ...)) {
@@ -104,6 +105,34 @@ class Pipeline {
   void warm_up(Stream stream, Arguments&&... arguments) const {
     submit_async(stream, true, std::forward_as_tuple(arguments...));
     detail::synchronize(stream);
+  }
+
+  /// Takes the arguments of a blocking call, and times it fused and stage by stage. It runs many
+  /// times, so an image that is processed in place does not keep its pixels.
+  template <class... Views>
+  Profile profile(const Views&... views) const {
+    const Lock lock(state().mutex);
+    detail::Meter meter(backend(), detail::blocking_stream());
+    Profile report = meter.start();
+    detail::Call call{backend(), detail::blocking_stream()};
+    call.meter = &meter;
+    submit(call, &detail::run_staged<Root>, state().result, views...);
+    report.staged = std::exchange(meter.kernels, {});
+    meter.copy_in = meter.copy_out = 0;
+    submit(call, nullptr, state().result, views...);
+    detail::synchronize(call.stream);
+    report.fused = meter.kernels;
+    report.copy_in_microseconds = meter.copy_in;
+    report.copy_out_microseconds = meter.copy_out;
+    return report;
+  }
+
+  /// The fused plan, as lines of text: kernels, tiles, halos and engines.
+  std::string describe() const {
+    const Lock lock(state().mutex);
+    detail::Describer describer(backend(), state().resources);
+    detail::plan_fused(*state().tree, describer);
+    return describer.text();
   }
 
   /// The scratch images that the pipeline holds, for staging, overlap and split chains.
@@ -156,23 +185,26 @@ class Pipeline {
   template <class Tuple, int... Indices>
   void submit_tuple(Stream stream, bool dry, Result& result, const Tuple& views,
                     detail::Ints<Indices...> /*views*/) const {
-    submit(stream, dry, result, std::get<Indices>(views)...);
+    submit({backend(), stream, dry}, state().staged, result, std::get<Indices>(views)...);
   }
 
+  /// `staged` is null for the fused plan.
   template <class... Views>
-  void submit(Stream stream, bool dry, Result& result, const Views&... views) const {
+  void submit(detail::Call call, Launcher staged, Result& result, const Views&... views) const {
     detail::check_views<Root, Views...>(detail::FirstInts<sizeof...(Views)>{});
     if constexpr (sizeof...(Views) == images && (detail::is_view<Views> && ...)) {
       const detail::Argument arguments[] = {detail::argument_of(views)...};
-      run(&detail::run_fused<(is_batch<Views> || ...), Root>, stream, dry, result, arguments);
+      call.staged = staged != nullptr;
+      run(call.staged ? staged : &detail::run_fused<(is_batch<Views> || ...), Root>, call, result,
+          arguments);
     }
   }
 
-  void run(Launcher fused, Stream stream, bool dry, [[maybe_unused]] Result& result,
+  void run(Launcher launcher, detail::Call call, [[maybe_unused]] Result& result,
            const detail::Argument* arguments) const {
     const Root& tree = *state().tree;
     detail::Resources& resources = state().resources;
-    detail::Call call{backend(), stream, dry, state().staged != nullptr, Program::inputs};
+    call.inputs = Program::inputs;
     resources.describe(arguments, images, Program::inputs);
     detail::check_job(tree, resources.job, arguments);
 
@@ -180,16 +212,15 @@ class Pipeline {
     call.totals = totals.begin();
     if constexpr (Program::results > 0) {
       call.results = &result.storage();
-      call.results->begin(stream, call.backend == Backend::cuda, resources.job.items(),
+      call.results->begin(call.stream, call.backend == Backend::cuda, resources.job.items(),
                           Result::item_bytes);
       if (resources.job.items() > 0) totals = result.addresses();
       call.totals_stride = Result::item_bytes;
     }
     constexpr bool pixelwise =
         Program::levels == 1 && Program::passes == 1 && !Program::gathers && !Program::projects;
-    resources.around(call, pixelwise && !call.staged,
-                     [&] { (call.staged ? state().staged : fused)(tree, resources, call); });
-    if (call.results != nullptr && !dry) call.results->items = resources.job.items();
+    resources.around(call, pixelwise && !call.staged, [&] { launcher(tree, resources, call); });
+    if (call.results != nullptr && !call.dry) call.results->items = resources.job.items();
   }
 
   std::unique_ptr<State> state_;

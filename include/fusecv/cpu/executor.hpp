@@ -41,7 +41,7 @@ void collect(const Root& tree, const Frame<Root>& frame, const Strip<Root>& stri
     auto* sums = frame.planes[S::plane].template row<typename S::Output>(0);
     for (int x = 0; x < frame.size.width; ++x) {
       const auto part = strip.template row<S>()[x];
-      sums[x] = first ? part : per_channel(sums[x], part, std::plus<>());
+      sums[x] = first ? part : added(sums[x], part);
     }
   }
 }

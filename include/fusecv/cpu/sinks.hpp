@@ -45,11 +45,15 @@ Out sum_row(int width, Row<P> row) {
 }
 
 template <class Out, class P>
+Out added(Out sums, const P& pixel) {
+  FUSECV_ALWAYS_UNROLL
+  for (int c = 0; c < P::channels; ++c) sums[c] += pixel[c];
+  return sums;
+}
+
+template <class Out, class P>
 void add_to_columns(Row<Out> sums, int width, Row<P> row) {
-  fill_row<Tail::padded>(sums, width, [=](int x) {
-    return per_channel(sums[x], row[x],
-                       [](typename Out::Sample sum, auto sample) { return sum + sample; });
-  });
+  fill_row<Tail::padded>(sums, width, [=](int x) { return added(sums[x], row[x]); });
 }
 
 }  // namespace fusecv::detail::cpu

@@ -57,7 +57,6 @@ FUSECV_DEVICE void sync_warp() { __syncwarp(); }
 FUSECV_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that tells whether any thread passed true.
 FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
-FUSECV_DEVICE void fence() { __threadfence(); }
 
 FUSECV_DEVICE std::uint8_t* shared_memory() {
   extern __shared__ __align__(16) std::uint8_t fusecv_shared[];
@@ -81,9 +80,21 @@ FUSECV_DEVICE void atomic_add(double* sum, double value) {
 #endif
 }
 
-/// Counts one of `expected` arrivals. The last one gets true, and leaves the counter at zero.
+/// Counts one of `expected` arrivals. The last one gets true, sees what the others wrote before
+/// they arrived, and leaves the counter at zero.
 FUSECV_DEVICE bool arrive(std::uint32_t* counter, std::uint32_t expected) {
-  return atomicInc(counter, expected - 1) == expected - 1;
+  std::uint32_t before = 0;
+#if FUSECV_ARCH >= 700
+  asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(expected - 1)
+               : "memory");
+#else
+  __threadfence();
+  before = atomicInc(counter, expected - 1);
+  __threadfence();
+#endif
+  return before == expected - 1;
 }
 
 /// Reads past this SM's cache, to see what other blocks wrote.

@@ -26,12 +26,18 @@ struct KernelInfo {
   int band = 0;
   int halo_rows = 0;
   bool tensor_cores = false;
+  bool only_streams = false;  ///< No window, table or reduction: a tile costs nothing to start
 
   // The last launch.
   std::int64_t columns = 0;
   int height = 0;
   TileSize tile_size{};
   int tiles = 0;
+
+  double occupancy() const {
+    return 1.0 * blocks_per_sm * threads /
+           device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
+  }
 
   /// Cuts `strips` strips of `rows` rows.
   void cut(std::int64_t strips, int rows) {
@@ -42,7 +48,7 @@ struct KernelInfo {
     const double extra_units = (halo_rows / 2.0 + warps) / tile_size.unit_rows;
     const int cuts = cuts_per_strip(divide_up(rows, tile_size.unit_rows), strips, extra_units, sms,
                                     blocks_per_sm);
-    tile_size.cut(rows, cuts);
+    tile_size.cut(rows, only_streams ? larger(cuts, rows / streaming_tile_rows) : cuts);
   }
 };
 
@@ -61,8 +67,9 @@ class Executor {
   /// Without `Lists`, which costs a second kernel to compile, a list is launched item by item.
   template <bool Lists, class Root>
   const KernelInfo& run(const Root& tree, Binding<Root> binding, Launch launch) {
-    if (!launch.job.regular()) {
-      if constexpr (Lists) return run_as<ListWork<Root>>(tree, binding, launch);
+    if constexpr (Lists) {
+      if (!launch.job.regular()) return run_as<ListWork<Root>>(tree, binding, launch);
+    } else if (!launch.job.regular()) {
       for (launch.items = 1; launch.first_item + 1 < launch.job.items(); ++launch.first_item) {
         run_as<RegularWork<Root>>(tree, binding, launch);
         for (std::uint8_t*& total : binding.totals.first) total += binding.totals.stride;
@@ -71,13 +78,18 @@ class Executor {
     return run_as<RegularWork<Root>>(tree, binding, launch);
   }
 
+  template <class Work, class Root>
+  KernelInfo& info() {
+    return info_of<Root>(reinterpret_cast<const void*>(&fused_kernel<Root, Work>));
+  }
+
  private:
   template <class Work, class Root>
   const KernelInfo& run_as(const Root& tree, const Binding<Root>& binding, const Launch& launch) {
     static_assert(
         sizeof(Parameters<Root, Work>) <= 4096,
         "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
-    KernelInfo& info = info_of<Root>(reinterpret_cast<const void*>(&fused_kernel<Root, Work>));
+    KernelInfo& info = this->info<Work, Root>();
     Parameters<Root, Work> parameters{tree, find_twins(tree), {},      0,       binding.totals,
                                       {},   nullptr,          nullptr, nullptr, {}};
     const std::int64_t tiles = describe(parameters.work, info, tree, binding, launch);
@@ -125,6 +137,9 @@ class Executor {
     info.band = layout.band;
     info.halo_rows = 2 * Program<Root>::template lead<Program<Root>::levels - 1>;
     info.tensor_cores = layout.tensor_cores;
+    info.only_streams = Program<Root>::levels == 1 && Program<Root>::results == 0 &&
+                        !Program<Root>::projects &&
+                        planner<Root>.greatest([](const Needs& n) { return n.table_bytes; }) == 0;
     info.tile_size.width = layout.width - 2 * layout.halo;
     return admit(info);
   }

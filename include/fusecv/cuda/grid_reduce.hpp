@@ -41,13 +41,8 @@ FUSECV_DEVICE typename Op::Total block_total(const Op& op, const typename Op::To
 /// Whether this block is the last of `blocks` to get here; it then sees what the others wrote
 /// before. A barrier must lie between other threads' writes and this call.
 FUSECV_DEVICE bool is_last_block(std::uint32_t* counter, int blocks) {
-  bool last = false;
-  if (device::thread_index() == 0) {
-    device::fence();
-    last = device::arrive(counter, static_cast<std::uint32_t>(blocks));
-    if (last) device::fence();
-  }
-  return device::sync_block_any(last);
+  return device::sync_block_any(device::thread_index() == 0 &&
+                                device::arrive(counter, static_cast<std::uint32_t>(blocks)));
 }
 
 /// Merges `partial_at(0)` to `partial_at(count - 1)`; valid in thread 0.

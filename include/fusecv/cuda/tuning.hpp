@@ -48,6 +48,11 @@ constexpr int wanted_blocks_per_sm(int arena_bytes, bool heavy) {
   return arena_bytes > (72 << 10) ? 2 : arena_bytes > 57000 ? 3 : 4;
 }
 
+/// A kernel that only streams pixels is fastest in short tiles, which keep the blocks in flight
+/// close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in one
+/// wave.
+inline constexpr int streaming_tile_rows = 16;
+
 /// How many tiles to cut each of `strips` strips into, when each is `units` tall. Short tiles fill
 /// the GPU; each costs `extra_units` of halo and start-up.
 inline int cuts_per_strip(int units, std::int64_t strips, double extra_units, int sms,

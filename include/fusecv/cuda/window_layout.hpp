@@ -14,6 +14,11 @@ enum class Engine {
   direct,        ///< Any other op
 };
 
+constexpr const char* name_of(Engine engine) {
+  constexpr const char* names[] = {"no", "tensor-core", "dp4a", "separable", "direct"};
+  return names[static_cast<int>(engine)];
+}
+
 struct WindowFacts {
   ops::Form form{};
   bool byte_taps = false;

@@ -13,7 +13,8 @@ struct OutputOf {
 
 template <class Op, class... Pixels>
 struct OutputOf<ops::Kind::point, Op, Pixels...> {
-  using type = decltype(ops::evaluate(std::declval<const Op&>(), nullptr, {}, Pixels{}...));
+  using type = decltype(ops::evaluate(std::declval<const Op&>(),
+                                      std::declval<const typename Op::Entry*>(), {}, Pixels{}...));
 };
 
 template <class Op, class... Pixels>

@@ -5,6 +5,15 @@
 #include <vector>
 
 namespace fusecv {
+namespace detail {
+
+template <class T, class = void>
+inline constexpr bool has_result_type = false;
+template <class T>
+inline constexpr bool has_result_type<T, std::void_t<typename T::Result>> = true;
+
+}  // namespace detail
+
 inline namespace FUSECV_MODE {
 
 /// A ring of slots, each with a frame that the CPU fills, a stream, and an `Outputs` of yours:
@@ -50,10 +59,10 @@ class FrameRing {
     const Stream stream = slot.stream.get();
     if (!zero_copy()) fusecv::copy(stream, slot.filled, slot.uploaded);
     const ImageView<Format> frame = zero_copy() ? slot.filled : slot.uploaded;
-    if constexpr (std::is_invocable_v<const Work&, Stream, ImageView<Format>, Outputs&>) {
-      work(stream, frame, slot.outputs);
-    } else {
+    if constexpr (detail::has_result_type<Work>) {
       work.async(stream, frame, slot.outputs);
+    } else {
+      work(stream, frame, slot.outputs);
     }
     ++submitted_;
   }

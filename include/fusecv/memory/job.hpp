@@ -69,6 +69,13 @@ class Job {
     }
   }
 
+  std::size_t bytes(int slot, const FormatShape& format) const {
+    std::size_t total = 0;
+    for (int i = 0; i < items_ * format.planes; ++i)
+      total += picture(slot, i / format.planes).area(format, i % format.planes).bytes();
+    return total;
+  }
+
   /// The slot's rectangles if it is a batch of boxes, else null.
   const Rect* boxes(int slot) const { return boxes_[slot]; }
 

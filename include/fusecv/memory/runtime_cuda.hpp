@@ -80,6 +80,14 @@ inline bool gpu_is_integrated() {
   return device_attribute(cudaDevAttrIntegrated, current_device()) != 0;
 }
 
+inline int gpu_cache_bytes() { return device_attribute(cudaDevAttrL2CacheSize, current_device()); }
+
+inline std::string gpu_name() {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, current_device()), "cudaGetDeviceProperties");
+  return properties.name;
+}
+
 /// The stream of blocking calls. It follows the default stream's work, and no other thread's.
 inline Stream blocking_stream() { return cudaStreamPerThread; }
 
@@ -185,10 +193,9 @@ inline void zero_async(Stream stream, Region region, Area area) {
       "cudaMemsetAsync");
 }
 
-inline void record(CUevent_st*& event, Stream stream) {
+inline void record(CUevent_st*& event, Stream stream, unsigned flags = cudaEventDisableTiming) {
   if (event == nullptr) {
-    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming),
-               "cudaEventCreateWithFlags");
+    check_cuda(cudaEventCreateWithFlags(&event, flags), "cudaEventCreateWithFlags");
   }
   check_cuda(cudaEventRecord(event, stream), "cudaEventRecord");
 }
@@ -255,6 +262,33 @@ class Event {
 
  private:
   CUevent_st* event_ = nullptr;
+};
+
+/// Times work on a stream.
+class Stopwatch {
+ public:
+  Stopwatch() = default;
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() {
+    if (start_ != nullptr) cudaEventDestroy(start_);
+    if (stop_ != nullptr) cudaEventDestroy(stop_);
+  }
+
+  void start(Stream stream) { record(start_, stream, cudaEventDefault); }
+
+  /// Waits for the work queued since start.
+  double microseconds(Stream stream) {
+    record(stop_, stream, cudaEventDefault);
+    check_cuda(cudaEventSynchronize(stop_), "cudaEventSynchronize");
+    float milliseconds = 0;
+    check_cuda(cudaEventElapsedTime(&milliseconds, start_, stop_), "cudaEventElapsedTime");
+    return 1e3 * milliseconds;
+  }
+
+ private:
+  CUevent_st* start_ = nullptr;
+  CUevent_st* stop_ = nullptr;
 };
 
 /// The default stream until it is created. Its work ends before it does.

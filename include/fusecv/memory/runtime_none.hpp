@@ -9,6 +9,8 @@ inline namespace cpu_only {
 
 inline bool gpu_present() { return false; }
 inline bool gpu_is_integrated() { return true; }
+inline int gpu_cache_bytes() { return 0; }
+inline std::string gpu_name() { return {}; }
 inline Stream blocking_stream() { return nullptr; }
 inline void synchronize(Stream /*stream*/) {}
 inline bool capturing(Stream /*stream*/) { return false; }
@@ -37,6 +39,12 @@ class Event {
  public:
   void record(Stream /*stream*/) {}
   void hold_back(Stream /*stream*/) const {}
+};
+
+class Stopwatch {
+ public:
+  void start(Stream /*stream*/) {}
+  double microseconds(Stream /*stream*/) { return 0; }
 };
 
 class OwnedStream {

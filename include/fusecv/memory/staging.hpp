@@ -17,6 +17,7 @@ class Staging {
     arguments_ = arguments;
     count_ = count;
     inputs_ = inputs;
+    copies_ = 0;
     wholes_.clear();
     planes_.clear();
     for (int a = 0; a < count; ++a) {
@@ -49,6 +50,7 @@ class Staging {
   /// depends only on the input pixels at its place, and is written after they are read.
   void place(Backend backend, bool pixelwise, Workspace& workspace) {
     backend_ = backend;
+    moved_ = false;
     for (int a = 0; a < count_; ++a) {
       require(backend == Backend::cuda || !arguments_[a].format->opaque, "argument ", a,
               " is a CUDA texture or surface, which the CPU back end cannot read");
@@ -58,7 +60,9 @@ class Staging {
       require(backend == Backend::cuda || reach.by_cpu, "argument ", use.argument,
               " is in device memory, which the CPU back end cannot read");
       use.staged = backend == Backend::cuda && reach.gpu_address == nullptr;
-      if (backend == Backend::cuda && !use.staged) current(use).data = reach.gpu_address;
+      if (backend != Backend::cuda || use.staged) continue;
+      current(use).data = reach.gpu_address;
+      moved_ = moved_ || reach.gpu_address != use.home.data;
     }
     separate(pixelwise);
 
@@ -66,6 +70,7 @@ class Staging {
     for (const Use& use : planes_)
       bytes += use.staged ? round_up<std::size_t>(use.area.rows * scratch_pitch(use), 256) : 0;
     if (bytes == 0) return;
+    moved_ = true;
     Region next = workspace.take(bytes);
     for (const Use& use : planes_) {
       if (!use.staged) continue;
@@ -75,17 +80,19 @@ class Staging {
     }
   }
 
+  /// Lends the managed images to the stream, until give_back.
+  void borrow(Stream stream) {
+    if (backend_ != Backend::cuda) return;
+    for (const Use& use : planes_) loans_.add(use.home);
+    loans_.begin(stream);
+    for (const Use& use : planes_) prefetch_if_managed(stream, use.home, use.area);
+  }
+
   /// Boxes cover only part of an output, so the rest of it must come along.
   void copy_in(Stream stream) {
-    if (backend_ == Backend::cuda) {
-      for (const Use& use : planes_) loans_.add(use.home);
-      loans_.begin(stream);
-      for (const Use& use : planes_) prefetch_if_managed(stream, use.home, use.area);
-    }
     for (const Use& use : planes_) {
-      if (use.staged && (!is_output(use) || is_boxes(use.argument))) {
+      if (use.staged && (!is_output(use) || is_boxes(use.argument)))
         copy(stream, use.home, current(use), use.area);
-      }
     }
   }
 
@@ -93,17 +100,15 @@ class Staging {
     for (const Use& use : planes_) {
       if (use.staged && is_output(use)) copy(stream, current(use), use.home, use.area);
     }
-    loans_.end();
   }
 
+  void give_back() { loans_.end(); }
   void abandon() noexcept { loans_.abandon(); }
 
-  /// The bytes of the inputs and outputs.
-  std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const Use& use : planes_) total += use.area.bytes();
-    return total;
-  }
+  /// Whether any plane is somewhere other than where the caller's view says.
+  bool moved() const { return moved_; }
+  /// How many copies the call has queued.
+  int copies() const { return copies_; }
 
  private:
   /// One plane of one argument.
@@ -171,13 +176,16 @@ class Staging {
     }
   }
 
-  void copy(Stream stream, Region from, Region to, Area area) const {
+  void copy(Stream stream, Region from, Region to, Area area) {
+    ++copies_;
     backend_ == Backend::cuda ? copy_async(stream, from, to, area) : copy_on_cpu(from, to, area);
   }
 
   const Argument* arguments_ = nullptr;
   int count_ = 0;
   int inputs_ = 0;
+  int copies_ = 0;
+  bool moved_ = false;
   Backend backend_ = Backend::cpu;
   std::vector<Picture> wholes_;  ///< One per argument, or per item of a list
   std::vector<Use> planes_;

@@ -13,19 +13,24 @@ class Workspace {
   void begin(Stream stream, Memory memory) {
     stream_ = stream;
     memory_ = memory;
-    taken_ = 0;
+    next_ = 0;
+    used_ = false;
   }
 
   Region take(std::size_t bytes, std::ptrdiff_t pitch = 0) {
-    if (taken_ == 0) {
+    if (!std::exchange(used_, true)) {
       in_capture_ = memory_ == Memory::device && capturing(stream_);
       if (ordered()) last_use_.hold_back(stream_);
     }
-    if (taken_ == buffers_.size()) buffers_.emplace_back();
-    GrowingBuffer& buffer = buffers_[taken_++];
+    if (next_ == buffers_.size()) buffers_.emplace_back();
+    GrowingBuffer& buffer = buffers_[next_++];
     buffer.reserve(bytes, memory_, in_capture_);
     return buffer->region(pitch);
   }
+
+  /// The requests so far; after `rewind`, the same ones get the same buffers again.
+  std::size_t position() const { return next_; }
+  void rewind(std::size_t position) { next_ = position; }
 
   /// Copies host bytes that are about to change into scratch.
   const void* upload(const void* data, std::size_t bytes) {
@@ -40,7 +45,7 @@ class Workspace {
   }
 
   void end() {
-    if (std::exchange(taken_, 0) > 0 && ordered()) last_use_.record(stream_);
+    if (std::exchange(used_, false) && ordered()) last_use_.record(stream_);
   }
 
   /// For when an exception is already on its way: what was queued may still use the scratch.
@@ -65,7 +70,8 @@ class Workspace {
   Event last_use_;
   Stream stream_ = nullptr;
   Memory memory_ = Memory::host;
-  std::size_t taken_ = 0;
+  std::size_t next_ = 0;
+  bool used_ = false;
   bool in_capture_ = false;
 };
 

@@ -6,6 +6,8 @@
 #include <fusecv/graph/split.hpp>
 #include <fusecv/memory/result.hpp>
 #include <fusecv/memory/staging.hpp>
+#include <fusecv/pipeline/meter.hpp>
+#include <fusecv/pipeline/signature.hpp>
 #include <fusecv/trace/nvtx.hpp>
 
 #if FUSECV_HAS_CUDA
@@ -20,6 +22,7 @@ struct Call {
   Stream stream;
   bool dry = false;
   bool staged = false;
+  Meter* meter = nullptr;  ///< If set, each kernel and copy is run many times, and timed
   int inputs = 0;
   ResultStorage* results = nullptr;
   std::uint8_t* const* totals = nullptr;  ///< Of each result, for item 0
@@ -52,15 +55,30 @@ struct Resources {
     workspace.begin(call.stream, on_gpu ? Memory::device : Memory::host);
     try {
       staging.place(call.backend, pixelwise, workspace);
-      staging.describe(job);
-      if (!call.dry) staging.copy_in(call.stream);
-      launch();
-      if (!call.dry) staging.copy_out(call.stream);
+      if (staging.moved()) staging.describe(job);
+      if (call.dry) {
+        launch();
+      } else {
+        staging.borrow(call.stream);
+        copy(call, &Staging::copy_in, &Meter::copy_in);
+        launch();
+        copy(call, &Staging::copy_out, &Meter::copy_out);
+        staging.give_back();
+      }
       workspace.end();
     } catch (...) {
       staging.abandon();
       workspace.abandon();
       throw;
+    }
+  }
+
+ private:
+  void copy(const Call& call, void (Staging::*copies)(Stream), double Meter::*time) {
+    const int before = staging.copies();
+    (staging.*copies)(call.stream);
+    if (call.meter != nullptr && staging.copies() > before) {
+      call.meter->*time = call.meter->time([&] { (staging.*copies)(call.stream); });
     }
   }
 };
@@ -87,8 +105,7 @@ class Runner {
       return size_of(node,
                      [&](int input) { return resources_.job.size(slots[input], item_index); });
     });
-    to_sinks(make_node(ops::Outputs{}, make_node(ops::Store<P>{}, node)), slots,
-             slot - call_.inputs, 0);
+    to_sinks(root_of(node), slots, slot - call_.inputs, 0);
     return slot;
   }
 
@@ -98,7 +115,9 @@ class Runner {
     std::copy_n(slots, Program<Root>::inputs, binding.input_slots.begin());
     std::copy_n(call_.totals + first_result, Program<Root>::results, binding.totals.first.begin());
 
-    const TraceRange launch(call_.staged ? stage_name<Root>() : "fused");
+    const char* name = call_.staged ? stage_name<Root>() : "fused";
+    const std::size_t scratch_before = resources_.workspace.position();
+    const TraceRange launch(name);
     if (!call_.staged) {
       // These ranges only name the stages: inside one kernel a stage has no time of its own.
       for_each_step<Root>([](auto step) {
@@ -106,18 +125,55 @@ class Runner {
           TraceRange{decltype(step)::Op::name};
       });
     }
+    if (call_.meter == nullptr) return execute(tree, binding, nullptr);
+
+    KernelProfile& profile = call_.meter->kernels.emplace_back();
+    profile.name = name;
+    profile.bytes = bytes_moved(binding);
+    execute(tree, binding, &profile);
+    profile.microseconds = call_.meter->time([&] {
+      resources_.workspace.rewind(scratch_before);
+      execute(tree, binding, nullptr);
+    });
+  }
+
+ private:
+  template <class Root>
+  void execute(const Root& tree, const Binding<Root>& binding,
+               [[maybe_unused]] KernelProfile* profile) {
 #if FUSECV_HAS_CUDA
     if (call_.backend == Backend::cuda) {
-      resources_.cuda.run<Lists>(
+      const cuda::KernelInfo& info = resources_.cuda.run<Lists>(
           tree, binding,
           {resources_.job, call_.stream, resources_.workspace, call_.results, call_.dry});
+      if (profile == nullptr) return;
+      profile->registers = info.registers;
+      profile->shared_bytes = info.shared_bytes;
+      profile->occupancy = info.occupancy();
       return;
     }
 #endif
     resources_.cpu.run(tree, binding, resources_.job, call_.dry);
   }
 
- private:
+  template <class Root>
+  std::size_t bytes_moved(const Binding<Root>& binding) const {
+    std::size_t bytes = 0;
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::kind == ops::Kind::input) {
+        constexpr bool first_reader = InputStep<Root, S::Op::index>::index == S::index;
+        if (first_reader)
+          bytes += resources_.job.bytes(binding.input_slots[S::Op::index],
+                                        shape_of<typename S::Op::Format>);
+      } else if constexpr (S::writes_image) {
+        bytes += resources_.job.bytes(binding.first_output_slot + S::output,
+                                      shape_of<typename S::Output>);
+      }
+    });
+    return bytes * Program<Root>::passes;
+  }
+
   template <class SizeOfItem>
   int add_intermediate(std::ptrdiff_t pixel_bytes, SizeOfItem size_of_item) {
     Job& job = resources_.job;
@@ -142,14 +198,20 @@ class Runner {
   const Call& call_;
 };
 
-template <bool Lists, class Root>
-void run_fused(const Root& tree, Resources& resources, const Call& call) {
+/// Hands `runner` the fewest kernels that compute the tree.
+template <class Root, class AnyRunner>
+void plan_fused(const Root& tree, AnyRunner& runner) {
   constexpr int inputs = Program<Root>::inputs;
   Array<int, inputs + split_count<Root>> slots{};
   for (int i = 0; i < inputs; ++i) slots[i] = i;
-  Runner<Lists> runner(resources, call);
   runner.to_sinks(split_at_samplers<inputs>(simplify(tree), runner, slots.begin()), slots.begin(),
                   0, 0);
+}
+
+template <bool Lists, class Root>
+void run_fused(const Root& tree, Resources& resources, const Call& call) {
+  Runner<Lists> runner(resources, call);
+  plan_fused(tree, runner);
 }
 
 template <class Root>

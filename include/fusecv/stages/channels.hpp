@@ -47,8 +47,8 @@ struct Lookup : PointOp {
 
   FUSECV_INLINE Entry entry(int i) const { return entries[i]; }
 
-  template <class P>
-  FUSECV_INLINE auto operator()(const Entry* table, const P& p) const {
+  template <class Table, class P>
+  FUSECV_INLINE auto operator()(Table table, const P& p) const {
     typename P::template With<typename Entry::Sample> result;
     FUSECV_ALWAYS_UNROLL
     for (int c = 0; c < P::channels; ++c) result[c] = table[p[c]][Entry::channels == 1 ? 0 : c];

@@ -105,8 +105,8 @@ struct ToHsv8 : ColorOp {
     return i < 256 ? saturation_scale(i) : hue_scale(i - 256);
   }
 
-  template <class P>
-  FUSECV_INLINE Hsv8 operator()(const int* table, const P& p) const {
+  template <class Table, class P>
+  FUSECV_INLINE Hsv8 operator()(Table table, const P& p) const {
     const auto c = primaries<int>(p);
     const int value = lanes::max(lanes::max(c.b, c.g), c.r);
     const int range = value - lanes::min(lanes::min(c.b, c.g), c.r);

@@ -57,9 +57,8 @@ struct LanewiseOp : PointOp {
 };
 
 /// Calls a point op with the arguments that it asks for.
-template <class Operation, class... Pixels>
-FUSECV_INLINE auto evaluate(const Operation& op,
-                            [[maybe_unused]] const typename Operation::Entry* table,
+template <class Operation, class Table, class... Pixels>
+FUSECV_INLINE auto evaluate(const Operation& op, [[maybe_unused]] Table table,
                             [[maybe_unused]] Point at, const Pixels&... pixels) {
   if constexpr (Operation::table_size > 0) {
     return op(table, pixels...);

@@ -1,0 +1,86 @@
+// The text of Pipeline::describe.
+#pragma once
+
+#include <fusecv/pipeline/runner.hpp>
+
+namespace fusecv::detail {
+inline namespace FUSECV_MODE {
+
+/// A Runner that writes each kernel's plan instead of launching it.
+class Describer {
+ public:
+  Describer(Backend backend, Resources& resources) : backend_(backend), resources_(resources) {}
+
+  template <class Node>
+  int to_image(const Node& node, const int* slots) {
+    to_sinks(root_of(node), slots, 0, 0);
+    return 0;
+  }
+
+  template <class Root>
+  void to_sinks(const Root& tree, const int* /*slots*/, int /*first_output*/,
+                int /*first_result*/) {
+    const Twins<Root> twins = find_twins(tree);
+    const char* separator = " ";
+    out_ << (on_gpu() ? "kernel " : "loop ") << ++kernels_ << ":";
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if (S::kind != ops::Kind::outputs && !is_twin<S>(twins))
+        out_ << std::exchange(separator, ", ") << S::Op::name;
+    });
+    out_ << (Program<Root>::passes > 1 ? " (run twice)\n" : "\n");
+
+    [[maybe_unused]] bool tensor_cores = false;
+#if FUSECV_HAS_CUDA
+    if (on_gpu())
+      tensor_cores = describe_kernel(resources_.cuda.info<cuda::RegularWork<Root>, Root>());
+#endif
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if (!is_twin<S>(twins)) this->template describe_window<typename S::Op>(tensor_cores);
+    });
+  }
+
+  std::string text() const {
+    return concatenate("back end ", backend_, ", ", kernels_, on_gpu() ? " kernel" : " loop",
+                       kernels_ == 1 ? "\n" : "s\n", out_.str());
+  }
+
+ private:
+  bool on_gpu() const { return backend_ == Backend::cuda; }
+
+  template <class Op>
+  void describe_window([[maybe_unused]] bool tensor_cores) {
+    if constexpr (Op::kind == ops::Kind::window) {
+      out_ << "  " << Op::name << ": reaches " << Op::radius_x << " columns and " << Op::radius_y
+           << " rows";
+#if FUSECV_HAS_CUDA
+      if (on_gpu())
+        out_ << ", " << cuda::name_of(cuda::window_facts<Op>().engine(tensor_cores)) << " engine";
+#endif
+      out_ << '\n';
+    }
+  }
+
+#if FUSECV_HAS_CUDA
+  bool describe_kernel(const cuda::KernelInfo& info) {
+    const bool in_shared = info.arena_bytes == 0;
+    out_ << "  tiles: " << info.tile_size.width << " columns, marched " << info.band
+         << " rows at a time, with a halo of " << info.halo << " columns and " << info.halo_rows / 2
+         << " rows\n"
+         << "  blocks: " << cuda::threads << " threads of " << info.registers << " registers, "
+         << (in_shared ? info.shared_bytes : info.arena_bytes) << " bytes of "
+         << (in_shared ? "shared" : "global") << " memory, " << info.blocks_per_sm << " on each of "
+         << info.sms << " SMs, built for sm_" << info.arch / 10 << '\n';
+    return info.tensor_cores;
+  }
+#endif
+
+  Backend backend_;
+  [[maybe_unused]] Resources& resources_;
+  std::ostringstream out_;
+  int kernels_ = 0;
+};
+
+}  // namespace FUSECV_MODE
+}  // namespace fusecv::detail
