@@ -1,0 +1,7 @@
+fusecv_add_program(lesson1 1_first_pipeline.cpp)
+fusecv_add_program(lesson2 2_custom_stage.cpp)
+fusecv_add_program(lesson3 3_custom_window_and_reduction.cpp)
+if(FUSECV_CUDA)
+  fusecv_add_program(lesson4 4_own_kernel.cu)
+  fusecv_add_program(lesson5 5_coalescing.cu)
+endif()
