@@ -8,7 +8,8 @@ find_package(OpenCV REQUIRED COMPONENTS core imgproc)
 
 set(suites
   stages/color stages/points stages/byte_filters stages/windows stages/morphology stages/sinks
-  stages/samplers stages/cameras fusion/gray_chains fusion/color_chains fusion/pipeline memory/batches)
+  stages/samplers stages/cameras fusion/gray_chains fusion/color_chains fusion/pipeline
+  fusion/inspection memory/batches)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE suite_sources)
 list(TRANSFORM suites REPLACE ".*/" "")
 set(support_sources support/main.cpp support/harness.cpp support/oracles.cpp support/chain.cpp)
@@ -36,7 +37,25 @@ target_link_libraries(fusecv_tests PRIVATE test_support)
 add_suites(cpu fusecv_tests cpu ${suites})
 add_suites(gpu fusecv_tests cuda ${suites})
 
+if(FUSECV_CUDA)
+  fusecv_pipeline_sources(fusecv_tests memory/real_gpu.cu)
+  add_suites(gpu fusecv_tests cuda gpu_only)
+  # The only test that allocates managed memory. Run it with `ctest -L managed`.
+  add_suites(managed fusecv_tests cuda managed)
+
+  fusecv_add_program(fusecv_dp4a_tests stages/byte_filters.cpp ${support_sources})
+  target_link_libraries(fusecv_dp4a_tests PRIVATE test_dependencies)
+  target_compile_definitions(fusecv_dp4a_tests PRIVATE FUSECV_FORCE_DP4A)
+  add_suites(gpu_dp4a fusecv_dp4a_tests cuda byte_filters)
+
+  add_subdirectory(trace)
+endif()
+
 option(FUSECV_LOCKSTEP_TESTS "Also run the kernels' source on the CPU" ON)
 if(FUSECV_LOCKSTEP_TESTS)
   add_subdirectory(lockstep)
 endif()
+
+add_subdirectory(compiling)
+add_subdirectory(misuse)
+include(lessons.cmake)

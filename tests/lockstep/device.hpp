@@ -31,7 +31,6 @@ inline int computed_once(int value) { return value; }
 inline std::uint8_t* computed_once(std::uint8_t* global) { return global; }
 inline void sync_warp() { lockstep::meet_warp(); }
 inline void sync_block() { lockstep::meet_block(); }
-inline void fence() {}
 inline void wait_for_previous_kernel() {}
 inline void allow_next_kernel() {}
 inline Word load_fresh(const Word* address) {

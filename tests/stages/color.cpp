@@ -20,7 +20,7 @@ cv::Mat all_colors() {
     pixel = cv::Vec3b(color & 255, color >> 8 & 255, color >> 16);
     color += step;
   }
-  return std::move(colors);
+  return cv::Mat(colors);
 }
 
 cv::Mat converted(Mat image, int code) {

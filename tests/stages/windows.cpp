@@ -19,6 +19,14 @@ struct Lopsided {
   }
 };
 
+struct BitColumns {
+  const unsigned* columns;
+
+  FUSECV_HOST_DEVICE unsigned operator()(int dx, int dy) const {
+    return columns[dx + 2] >> (dy + 2) & 1;
+  }
+};
+
 TEST_SUITE_BEGIN("windows");
 
 TEST_CASE("Gaussian on wider samples") {
@@ -125,9 +133,7 @@ TEST_CASE("the 5x5 median network is right for every order") {
         columns[x] = x == tested ? code % 32 : (1U << std::exchange(rest, rest / 6) % 6) - 1;
         ones += std::bitset<5>(columns[x]).count();
       }
-      const auto at = [&columns] FUSECV_HOST_DEVICE(int dx, int dy) {
-        return columns[dx + 2] >> (dy + 2) & 1;
-      };
+      const auto at = BitColumns{columns};
       wrong += op(at) == (ones > 12 ? 1U : 0U) ? 0 : 1;
     }
   }

@@ -1,0 +1,22 @@
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS misuse.cpp)
+set(arguments -std=c++17 -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+
+# Without a mistake it compiles, so each failure below is the mistake's own.
+add_library(misuse_control OBJECT misuse.cpp)
+target_link_libraries(misuse_control PRIVATE fusecv::fusecv fusecv_warnings)
+
+file(READ misuse.cpp source)
+string(REPLACE ";" "." source "${source}")
+string(REGEX MATCHALL "MISTAKE == [^\n]*" cases "${source}")
+foreach(case IN LISTS cases)
+  string(REGEX MATCH "== ([0-9]+) +// (nvcc )?case: (.*)" parsed "${case}")
+  set(name misuse/${CMAKE_MATCH_1})
+  if(NOT CMAKE_MATCH_2)
+    add_test(NAME ${name} COMMAND ${CMAKE_CXX_COMPILER} -fsyntax-only -DMISTAKE=${CMAKE_MATCH_1} ${arguments})
+  elseif(FUSECV_CUDA)
+    add_test(NAME ${name} COMMAND ${CMAKE_CUDA_COMPILER} -x cu -c -o /dev/null -DMISTAKE=${CMAKE_MATCH_1} ${arguments})
+  else()
+    continue()
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS misuse PASS_REGULAR_EXPRESSION "error.*${CMAKE_MATCH_3}")
+endforeach()
