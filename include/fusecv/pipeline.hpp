@@ -107,6 +107,14 @@ class Pipeline {
     detail::synchronize(stream);
   }
 
+  /// The same, for the blocking call.
+  template <class... Views, std::enable_if_t<(detail::is_view<Views> && ...), int> = 0>
+  void warm_up(const Views&... views) const {
+    const Lock lock(state().mutex);
+    submit({backend(), detail::blocking_stream(), true}, state().staged, state().result, views...);
+    detail::synchronize(detail::blocking_stream());
+  }
+
   /// Takes the arguments of a blocking call, and times it fused and stage by stage. It runs many
   /// times, so an image that is processed in place does not keep its pixels.
   template <class... Views>

@@ -149,7 +149,7 @@ cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
 namespace lockstep {
 
 struct Gpu {
-  int sms = 2;
+  int sms = 4;
   bool integrated = false;
   bool concurrent_managed_access = true;
   std::size_t free_bytes = std::size_t{8} << 30;

@@ -159,6 +159,10 @@ TEST_CASE("calcHist") {
 }
 
 TEST_CASE("projections") {
+  const cv::Mat wide = random_image({2100, 9}, CV_8UC3);
+  cv::Mat sums;
+  projection(1, CV_32S)(wide, sums);
+  gives(fc::input<fc::Bgr8>() | fc::rowSums(), {wide}, sums);
   matches(fc::input<fc::Bgr8>() | fc::rowSums(), projection(1, CV_32S));
   matches(fc::input<fc::Bgr8>() | fc::columnSums(), projection(0, CV_32S));
   matches(fc::input<fc::Gray16>() | fc::columnSums(), projection(0, CV_64F));

@@ -7,8 +7,9 @@ constexpr std::uint8_t guard = 0xAA;
 
 Placement random_placement(Mat pixels) {
   const auto row_bytes = static_cast<int>(pixels.cols * pixels.elemSize());
-  if (uniform(0, 1) == 0) return {0, -row_bytes & 63};
   const auto sample = static_cast<int>(pixels.elemSize1());
+  const int kind = uniform(0, 2);
+  if (kind < 2) return {kind * sample * uniform(1, 63), -row_bytes & 63};
   return {sample * uniform(0, 19), sample * uniform(0, 1) * uniform(0, 37)};
 }
 

@@ -50,7 +50,7 @@ struct Placement {
 /// A copy of a matrix amid guard bytes, in an allocation that ends with its last pixel.
 class Placed {
  public:
-  /// Aligned half the time, and otherwise at any offset and pitch that its samples allow.
+  /// Aligned, or at any offset with an aligned pitch, or at any offset and pitch.
   explicit Placed(Mat pixels);
   Placed(Mat pixels, Placement placement);
 

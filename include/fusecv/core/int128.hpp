@@ -27,6 +27,14 @@ class Int128 {
     return {a.low_ * b.low_, multiply_high(a.low_, b.low_) + a.low_ * b.high_ + a.high_ * b.low_};
   }
 
+  /// Cheaper than widening both first.
+  FUSECV_INLINE static Int128 product(std::int64_t a, std::int32_t b) {
+    const std::int64_t low = (a & 0xffffffff) * b;
+    const std::int64_t high = (a >> 32) * b + (low >> 32);
+    return {static_cast<std::uint64_t>(high) << 32 | static_cast<std::uint32_t>(low),
+            static_cast<std::uint64_t>(high >> 32)};
+  }
+
   FUSECV_INLINE explicit operator double() const {
     const bool negative = high_ >> 63 != 0;
     const Int128 size = negative ? -*this : *this;

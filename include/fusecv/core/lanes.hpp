@@ -55,6 +55,16 @@ class Constant {
   std::conditional_t<detail::is_byte<T>, Word, decltype(+T{})> stored_;
 };
 
+/// Each pixel's offset in its run, for value number `index` of the run.
+template <class V>
+FUSECV_INLINE V offsets(int index) {
+  if constexpr (is_quad<V>) {
+    return {0x03020100 + 0x04040404U * index};
+  } else {
+    return static_cast<V>(index);
+  }
+}
+
 /// A run-time choice, stored as a mask.
 class Flag : public Constant<std::uint8_t> {
  public:
@@ -152,14 +162,19 @@ FUSECV_INLINE Quad tally(Quad total, Quad samples) {
 }
 
 /// `sum` plus each pixel's value times `weight(pixel)`, where the leftmost pixel is number `first`.
-/// For quads a weight must fit a byte.
+/// For quads a weight must fit 16 bits.
 template <class Sum, class V, class Weight>
 FUSECV_INLINE Sum add_weighted(Sum sum, V value, int first, Weight weight) {
   if constexpr (is_quad<V>) {
-    const auto weights =
-        static_cast<Word>(weight(first)) | static_cast<Word>(weight(first + 1)) << 8 |
-        static_cast<Word>(weight(first + 2)) << 16 | static_cast<Word>(weight(first + 3)) << 24;
-    return static_cast<Sum>(detail::dot4(value.bits, weights, static_cast<Word>(sum)));
+    Word low = 0;
+    Word high = 0;
+    FUSECV_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      low |= static_cast<Word>(weight(first + i) & 0xff) << 8 * i;
+      high |= static_cast<Word>(weight(first + i) >> 8) << 8 * i;
+    }
+    const Word upper = high == 0 ? 0 : detail::dot4(value.bits, high, 0) * 256;
+    return static_cast<Sum>(detail::dot4(value.bits, low, static_cast<Word>(sum) + upper));
   } else {
     return sum + static_cast<Sum>(value) * static_cast<Sum>(weight(first));
   }
@@ -188,6 +203,32 @@ FUSECV_INLINE T min(T a, T b) {
 template <class T>
 FUSECV_INLINE T max(T a, T b) {
   return detail::larger(a, b);
+}
+
+FUSECV_INLINE Quad min(Quad a, Quad b) { return blend(greater(a, b), b, a); }
+FUSECV_INLINE Quad max(Quad a, Quad b) { return blend(greater(a, b), a, b); }
+
+// Sums and differences of quads saturate. Those of wider numbers are for the caller to saturate.
+template <class Wide>
+FUSECV_INLINE Wide subtract(Wide a, Wide b) {
+  return a - b;
+}
+FUSECV_INLINE Quad subtract(Quad a, Quad b) { return {max(a, b).bits - b.bits}; }
+
+template <class Wide>
+FUSECV_INLINE Wide add(Wide a, Wide b) {
+  return a + b;
+}
+FUSECV_INLINE Quad add(Quad a, Quad b) { return {min(a, bit_not(b)).bits + b.bits}; }
+
+FUSECV_INLINE int distance(int a, int b) { return abs(a - b); }
+FUSECV_INLINE float distance(float a, float b) { return fabsf(a - b); }
+FUSECV_INLINE Quad distance(Quad a, Quad b) {
+#if defined(__CUDA_ARCH__)
+  return {__vabsdiffu4(a.bits, b.bits)};
+#else
+  return {max(a, b).bits - min(a, b).bits};
+#endif
 }
 
 /// All the bits of a sample, or of a pair's half, set where a < b.

@@ -60,7 +60,7 @@ class Window {
     const int width = size_.width;
     for (int c = 0; c < P::channels; ++c) {
       T* samples = line(y % ring_rows_).plane(c);
-      std::memcpy(samples, row.plane(c), width * sizeof(T));
+      std::memcpy(samples, row.plane(c), static_cast<unsigned>(width) * sizeof(T));
       for (int i = 0; i < Op::radius_x; ++i) {
         for (const int x : {-1 - i, width + i}) {
           const int source = borderInterpolate(x, width, op.border_type);

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <fusecv/cuda/kernel.hpp>
+#include <fusecv/cuda/tiler.hpp>
 #include <fusecv/memory/job.hpp>
 #include <fusecv/memory/result.hpp>
 #include <fusecv/memory/workspace.hpp>
@@ -17,38 +18,14 @@ struct KernelInfo {
   int device = 0;
   int arch = 0;  ///< What it was compiled for, which may be older than the device
   int registers = 0;
-  int sms = 0;
-  int blocks_per_sm = 0;
   int shared_bytes = 0;
   int arena_bytes = 0;  ///< In global memory, per block
-  int strip_width = 0;
-  int halo = 0;
-  int band = 0;
-  int halo_rows = 0;
   bool tensor_cores = false;
-  bool only_streams = false;  ///< No window, table or reduction: a tile costs nothing to start
-
-  // The last launch.
-  std::int64_t columns = 0;
-  int height = 0;
-  TileSize tile_size{};
-  int tiles = 0;
+  Tiler tiler;
 
   double occupancy() const {
-    return 1.0 * blocks_per_sm * threads /
+    return 1.0 * tiler.blocks_per_sm * threads /
            device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
-  }
-
-  /// Cuts `strips` strips of `rows` rows.
-  void cut(std::int64_t strips, int rows) {
-    if (strips == columns && rows == height) return;
-    columns = strips;
-    height = rows;
-    tile_size.unit_rows = halo + halo_rows > 0 ? band : warps;
-    const double extra_units = (halo_rows / 2.0 + warps) / tile_size.unit_rows;
-    const int cuts = cuts_per_strip(divide_up(rows, tile_size.unit_rows), strips, extra_units, sms,
-                                    blocks_per_sm);
-    tile_size.cut(rows, only_streams ? larger(cuts, rows / streaming_tile_rows) : cuts);
   }
 };
 
@@ -92,15 +69,14 @@ class Executor {
     KernelInfo& info = this->info<Work, Root>();
     Parameters<Root, Work> parameters{tree, find_twins(tree), {},      0,       binding.totals,
                                       {},   nullptr,          nullptr, nullptr, {}};
-    const std::int64_t tiles = describe(parameters.work, info, tree, binding, launch);
+    const std::int64_t tiles = describe(parameters, info.tiler, binding, launch);
     require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
             " images this large is over the limit of one launch");
-    parameters.tile_size = info.tile_size;
-    parameters.tiles = info.tiles = static_cast<int>(tiles);
+    parameters.tiles = static_cast<int>(tiles);
 
-    int blocks = info.tiles;
+    int blocks = parameters.tiles / parameters.tile_size.per_block;
     if (info.arena_bytes > 0) {
-      blocks = smaller(blocks, info.sms);
+      blocks = smaller(blocks, info.tiler.sms);
       parameters.arenas =
           launch.workspace.take(static_cast<std::size_t>(blocks) * info.arena_bytes).data;
     }
@@ -112,7 +88,7 @@ class Executor {
       const bool last = pass + 1 == Program<Root>::passes;
       if (pass > 0) parameters.first_pass = between;
       parameters.totals = last ? binding.totals : between;
-      if (Program<Root>::projects && !launch.dry) zero_projections(binding, launch);
+      if (!launch.dry) zero_projections(binding, launch, parameters.tile_size.whole_rows);
       check_cuda(device::launch(&fused_kernel<Root, Work>, info.arch, launch.dry ? 1 : blocks,
                                 threads, info.shared_bytes, launch.stream, parameters),
                  "cudaLaunchKernel");
@@ -128,52 +104,54 @@ class Executor {
     }
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, function), "cudaFuncGetAttributes");
-    KernelInfo info{function, device, 10 * attributes.ptxVersion, attributes.numRegs,
-                    device_attribute(cudaDevAttrMultiProcessorCount, device)};
-    const auto layout = planner<Root>.plan(target_of(info.arch));
-    (layout.space == Space::shared ? info.shared_bytes : info.arena_bytes) = layout.bytes;
-    info.strip_width = layout.width;
-    info.halo = layout.halo;
-    info.band = layout.band;
-    info.halo_rows = 2 * Program<Root>::template lead<Program<Root>::levels - 1>;
-    info.tensor_cores = layout.tensor_cores;
-    info.only_streams = Program<Root>::levels == 1 && Program<Root>::results == 0 &&
-                        !Program<Root>::projects &&
-                        planner<Root>.greatest([](const Needs& n) { return n.table_bytes; }) == 0;
-    info.tile_size.width = layout.width - 2 * layout.halo;
-    return admit(info);
+    const int arch = 10 * attributes.ptxVersion;
+    const auto layout = planner<Root>.plan(target_of(arch));
+    const bool in_shared = layout.space == Space::shared;
+    Tiler tiler;
+    tiler.sms = device_attribute(cudaDevAttrMultiProcessorCount, device);
+    tiler.widest = layout.width - 2 * layout.halo;
+    tiler.halo = layout.halo;
+    tiler.band = layout.band;
+    tiler.halo_rows = Program<Root>::template lead<Program<Root>::levels - 1>;
+    tiler.work = planner<Root>.work();
+    return admit({function, device, arch, attributes.numRegs, in_shared ? layout.bytes : 0,
+                  in_shared ? 0 : layout.bytes, layout.tensor_cores, tiler});
   }
 
   KernelInfo& admit(KernelInfo info) {
     check_cuda(cudaFuncSetAttribute(info.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     info.shared_bytes),
                "cudaFuncSetAttribute");
-    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&info.blocks_per_sm, info.function,
-                                                             threads, info.shared_bytes),
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                   &info.tiler.blocks_per_sm, info.function, threads, info.shared_bytes),
                "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-    if (info.arena_bytes > 0 || info.blocks_per_sm < 1) info.blocks_per_sm = 1;
+    if (info.arena_bytes > 0 || info.tiler.blocks_per_sm < 1) info.tiler.blocks_per_sm = 1;
     return kernels_.emplace_back(info);
   }
 
-  /// Fills in the work, and returns its tiles.
+  /// Fills in the work and its tile size, and returns its tiles.
   template <class Root>
-  std::int64_t describe(RegularWork<Root>& work, KernelInfo& info, const Root& tree,
+  std::int64_t describe(Parameters<Root, RegularWork<Root>>& parameters, Tiler& tiler,
                         const Binding<Root>& binding, const Launch& launch) {
-    const int items = launch.items;
-    work.first = frame_of(tree, binding, launch.job, launch.first_item);
-    if (items > 1) {
-      const Frame<Root> second = frame_of(tree, binding, launch.job, 1);
+    RegularWork<Root>& work = parameters.work;
+    work.first = frame_of(parameters.tree, binding, launch.job, launch.first_item);
+    if (launch.items > 1) {
+      const Frame<Root> second = frame_of(parameters.tree, binding, launch.job, 1);
       for (int i = 0; i < work.steps.size; ++i)
         work.steps[i] = second.planes[i].data - work.first.planes[i].data;
     }
-    info.cut(std::int64_t{items} * info.tile_size.strips(work.first.size), work.first.size.height);
-    work.tiles_per_item = info.tile_size.tiles(work.first.size);
-    return std::int64_t{items} * work.tiles_per_item;
+    constexpr auto anchor = planner<Root>.anchor();
+    parameters.tile_size =
+        tiler.equal_images(work.first.size, launch.items,
+                           lead_in(work.first.planes[anchor.plane], anchor.pixel_bytes));
+    work.tiles_per_item = parameters.tile_size.tiles(work.first.size);
+    return std::int64_t{launch.items} * work.tiles_per_item;
   }
 
   template <class Root>
-  std::int64_t describe(ListWork<Root>& work, KernelInfo& info, const Root& tree,
+  std::int64_t describe(Parameters<Root, ListWork<Root>>& parameters, Tiler& tiler,
                         const Binding<Root>& binding, const Launch& launch) {
+    ListWork<Root>& work = parameters.work;
     const int count = work.count = launch.job.items();
     ListItem<Root>* items = work.carried.begin();
     if (count > work.capacity) {
@@ -183,10 +161,10 @@ class Executor {
     int tallest = 0;
     std::int64_t strip_rows = 0;
     for (int i = 0; i < count; ++i) {
-      items[i] = {frame_of(tree, binding, launch.job, i), 0, 0, {}};
+      items[i] = {frame_of(parameters.tree, binding, launch.job, i), 0, 0, {}};
       const Size size = items[i].frame.size;
       tallest = larger(tallest, size.height);
-      strip_rows += std::int64_t{info.tile_size.strips(size)} * size.height;
+      strip_rows += std::int64_t{divide_up(size.width, tiler.widest)} * size.height;
       for (int output = 0; output < Program<Root>::outputs; ++output) {
         const Rect* boxes = launch.job.boxes(binding.first_output_slot + output);
         if (boxes == nullptr) continue;
@@ -195,10 +173,10 @@ class Executor {
         if (std::any_of(boxes + i + 1, boxes + count, hides)) items[i].covered |= 1U << output;
       }
     }
-    info.cut(divide_up<std::int64_t>(strip_rows, tallest), tallest);
+    parameters.tile_size = tiler.strips(divide_up<std::int64_t>(strip_rows, tallest), tallest);
     std::int64_t tiles = 0;
     for (int i = 0; i < count; ++i) {
-      tiles += info.tile_size.tiles(items[i].frame.size);
+      tiles += parameters.tile_size.tiles(items[i].frame.size);
       items[i].end_tile = static_cast<int>(tiles);
     }
     if (count > work.capacity) {
@@ -215,8 +193,10 @@ class Executor {
     ResultStorage& storage = *launch.results;
     const std::size_t items = launch.items;
     // Room for a full GPU of tiles, so that frames of other sizes rarely need more.
-    const std::size_t partial_bytes = round_up<std::size_t>(
-        larger(info.tiles, info.sms * info.blocks_per_sm) * sizeof(*parameters.partials), 256);
+    const std::size_t partial_bytes =
+        round_up<std::size_t>(larger(parameters.tiles, info.tiler.sms * info.tiler.blocks_per_sm) *
+                                  sizeof(*parameters.partials),
+                              256);
     auto between = parameters.totals;
     const std::size_t between_bytes = Program<Root>::passes > 1 ? items * between.stride : 0;
     storage.partials.reserve(partial_bytes + between_bytes, Memory::device, storage.in_capture);
@@ -230,10 +210,12 @@ class Executor {
   }
 
   template <class Root>
-  static void zero_projections(const Binding<Root>& binding, const Launch& launch) {
+  static void zero_projections(const Binding<Root>& binding, const Launch& launch,
+                               bool whole_rows) {
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if constexpr (S::kind == ops::Kind::projection) {
+        if (whole_rows && S::Op::summed == ops::Lines::rows) return;
         launch.job.for_each_block(
             binding.first_output_slot + S::output, shape_of<typename S::Output>, launch.first_item,
             launch.items,

@@ -56,7 +56,7 @@ class Strip {
   template <class S>
   using Cursor = std::conditional_t<S::kind == Kind::input,
                                     RowLoader<typename S::Output, Plan::width, Plan::space>,
-                                    BorderColumns<Program<Root>::facts.steps[S::index].radius_x>>;
+                                    BorderColumns<S::radius_x>>;
 
   template <int Level>
   struct AtLevel {
@@ -70,7 +70,7 @@ class Strip {
       : block_(block),
         tile_(tile),
         frame_(frame),
-        left_(tile.x_begin - Plan::halo),
+        left_(tile.left - Plan::halo),
         gatherer_(block.parameters.tree, frame, {block.arena}),
         sinks_(block, tile, frame) {}
 
@@ -128,6 +128,12 @@ class Strip {
            y < smaller(tile_.y_end + lead<Level>, frame_.size.height);
   }
 
+  /// How many of the strip's columns a level needs.
+  template <int Level>
+  FUSECV_DEVICE int columns() const {
+    return smaller(tile_.x_end + (Level > 0 ? Plan::halo : 0), frame_.size.width) - left_;
+  }
+
   /// Where an input's row `row` of the band waits.
   template <class S>
   FUSECV_DEVICE std::uint8_t* input_row(int row) const {
@@ -176,7 +182,7 @@ class Strip {
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
       block_.template window<S>().filter(block_.template op<S>(), block_.warp_scratch(),
-                                         block_.warp, frame_.size.width - left_);
+                                         block_.warp, columns<Level>());
     });
     device::sync_block();
   }
@@ -189,7 +195,7 @@ class Strip {
     }
     FUSECV_NO_UNROLL
     for (int first = 0; first < Plan::width; first += warp_size * run) {
-      if (first > 0 && left_ + first >= frame_.size.width) break;
+      if (first > 0 && first >= columns<Level>()) break;
       run_steps<Level>(y, row, first + lane_index() * run);
     }
     if constexpr (Level > 0) {
@@ -297,13 +303,17 @@ void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) 
   device::wait_for_previous_kernel();
   if constexpr (!in_shared) block.prepare();
 
-  // A block has one tile, unless arenas in global memory limit the number of blocks.
-  for (int index = device::block_index(); index < parameters.tiles;
-       index += device::block_count()) {
+  // A block has one tile, unless it sums whole rows or arenas in global memory limit the blocks.
+  const int per_block = Plan<Root>::sums_rows ? parameters.tile_size.per_block : 1;
+  for (int index = device::block_index() * per_block; index < parameters.tiles;) {
     Frame<Root> frame;
     const Tile tile = parameters.work.locate(index, parameters.tile_size, frame);
     Strip<Block<Plan<Root>, Work>>(block, tile, frame).march();
-    if constexpr (in_shared) break;
+    if constexpr (in_shared && !Plan<Root>::sums_rows) {
+      break;
+    } else if (++index % per_block == 0) {
+      index += (device::block_count() - 1) * per_block;
+    }
   }
 }
 

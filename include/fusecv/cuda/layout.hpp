@@ -20,6 +20,10 @@ struct Needs {
   int column_sum_bytes = 0;  ///< For each column of the strip
   int bins_bytes = 0;
   int table_bytes = 0;
+  int total_bytes = 0;  ///< In each thread's registers
+  int sample_bytes = 0;
+  int plane = 0;
+  bool sums_rows = false;
   WindowFacts window;
 };
 
@@ -31,14 +35,22 @@ constexpr Needs needs_of() {
   needs.level = S::level;
   needs.table_bytes = round_up<int>(Op::table_size * sizeof(typename Op::Entry), chunk);
   needs.window = window_facts<Op>();
+  needs.plane = S::plane;
+  if constexpr (S::kind == ops::Kind::input || S::kind == ops::Kind::store ||
+                S::kind == ops::Kind::window) {
+    needs.sample_bytes = sizeof(typename Op::Output::Sample);
+  }
   if constexpr (S::kind == ops::Kind::input) {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
   } else if constexpr (S::kind == ops::Kind::store) {
     needs.stored_pixel_bytes = sizeof(typename Op::Output);
+  } else if constexpr (S::kind == ops::Kind::reduction) {
+    needs.total_bytes = sizeof(typename Op::Total);
   } else if constexpr (S::kind == ops::Kind::histogram) {
     if (Op::bins <= max_block_bins) needs.bins_bytes = round_up(4 * Op::bins, chunk);
   } else if constexpr (S::kind == ops::Kind::projection) {
-    if (Op::summed == ops::Lines::columns) needs.column_sum_bytes = sizeof(typename Op::Output);
+    needs.sums_rows = Op::summed == ops::Lines::rows;
+    if (!needs.sums_rows) needs.column_sum_bytes = sizeof(typename Op::Output);
   }
   return needs;
 }
@@ -60,6 +72,19 @@ struct Layout {
   int bytes = 0;
 };
 
+struct KindOfWork {
+  bool filters = false;
+  bool reduces = false;
+  bool sums_rows = false;
+  bool only_streams = false;  ///< No window, table or reduction: a tile costs nothing to start
+};
+
+/// The image to whose memory the strips are aligned.
+struct Anchor {
+  int plane = 0;
+  int pixel_bytes = 0;
+};
+
 template <int Steps>
 struct Planner {
   ProgramFacts<Steps> facts;
@@ -78,7 +103,7 @@ struct Planner {
            }) != 0;
   }
 
-  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int band) const {
+  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int least_width, int band) const {
     Layout<Steps> layout;
     layout.run = run;
     layout.band = band;
@@ -89,7 +114,7 @@ struct Planner {
       layout.loading_levels += loads(level) ? 1 : 0;
     }
     layout.halo = round_up(layout.halo, run);
-    layout.width = round_up(larger(4 * layout.halo, 1), warp_size * run);
+    layout.width = round_up(larger(4 * layout.halo, least_width), warp_size * run);
 
     for (int i = 0; i < Steps; ++i) {
       const Needs& step = needs[i];
@@ -119,23 +144,52 @@ struct Planner {
                                 n.window.output_channels * n.window.output_sample_bytes);
       return larger(window, larger(n.loaded_pixel_bytes, n.stored_pixel_bytes));
     });
-    const int run =
-        preferred_run(larger(widest, facts.gathers() ? 2 : 1), facts.has(ops::Kind::sampler));
+    const bool samples = facts.has(ops::Kind::sampler);
+    const int widest_sample = greatest(
+        [](const Needs& n) { return larger(n.sample_bytes, n.window.source_sample_bytes); });
+    const int run = preferred_run(larger(widest, facts.gathers() ? 2 : 1), widest_sample, samples);
+    const int width = preferred_width(widest, samples);
     int loaded = 0;
-    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * run;
+    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * width;
     const int band = preferred_band(facts.levels() > 1, loaded);
     const bool matrices =
         target.tensor_cores && greatest([](const Needs& n) { return n.window.byte_taps; }) != 0;
 
     for (int rows = band; rows >= (matrices ? 16 : warps); rows /= 2) {
-      for (int pixels = run; pixels >= 4; pixels /= 2) {
-        const Layout<Steps> layout = arrange(target.tensor_cores, pixels, rows);
+      for (int columns = width; columns >= 4 * warp_size; columns /= 2) {
+        const Layout<Steps> layout =
+            arrange(target.tensor_cores, smaller(run, columns / warp_size), columns, rows);
         if (layout.bytes <= target.shared_bytes) return layout;
       }
     }
-    Layout<Steps> layout = arrange(target.tensor_cores, run, band);
+    Layout<Steps> layout = arrange(target.tensor_cores, run, width, band);
     layout.space = Space::global;
     return layout;
+  }
+
+  constexpr KindOfWork work() const {
+    KindOfWork kind{facts.levels() > 1,
+                    facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
+                    greatest([](const Needs& n) { return n.sums_rows; }) != 0};
+    kind.only_streams = !kind.filters && !kind.reduces &&
+                        greatest([](const Needs& n) { return n.table_bytes; }) == 0;
+    return kind;
+  }
+
+  /// The first stored image, or else the last loaded one.
+  constexpr Anchor anchor() const {
+    Anchor loaded;
+    for (const Needs& step : needs) {
+      if (step.stored_pixel_bytes > 0) return {step.plane, step.stored_pixel_bytes};
+      if (step.loaded_pixel_bytes > 0) loaded = {step.plane, step.loaded_pixel_bytes};
+    }
+    return loaded;
+  }
+
+  constexpr int total_bytes() const {
+    int bytes = 0;
+    for (const Needs& step : needs) bytes += step.total_bytes;
+    return bytes;
   }
 
   /// Windows so large that their taps alone fill a thread's registers.
@@ -172,7 +226,9 @@ struct Plan {
   static constexpr int warp_bytes = layout.warp_bytes;
   /// Each warp keeps this many rows in flight.
   static constexpr int copy_groups = layout.loading_levels * band / warps;
-  static constexpr int blocks_per_sm = wanted_blocks_per_sm(bytes, planner<Root>.heavy());
+  static constexpr int blocks_per_sm =
+      wanted_blocks_per_sm(bytes, planner<Root>.heavy(), planner<Root>.total_bytes());
+  static constexpr bool sums_rows = planner<Root>.work().sums_rows;
 
   template <int Index>
   static constexpr int table = layout.table[Index];

@@ -148,23 +148,4 @@ FUSECV_DEVICE auto channel_of(const Run& run, int channel) {
   return plane;
 }
 
-/// 255 for the first `count` pixels of a run, and 0 for the rest.
-template <bool Packed, int Length>
-FUSECV_DEVICE auto first_pixels(int count) {
-  if constexpr (Packed) {
-    PackedRun<Gray8, Length> mask;
-    FUSECV_UNROLL
-    for (int i = 0; i < Length / 4; ++i) {
-      const int bytes = count - 4 * i;
-      mask[i][0] = {bytes >= 4 ? ~Word{0} : bytes <= 0 ? 0 : (Word{1} << 8 * bytes) - 1};
-    }
-    return mask;
-  } else {
-    PlainRun<Gray8, Length> mask;
-    FUSECV_UNROLL
-    for (int i = 0; i < Length; ++i) mask[i][0] = i < count ? 255 : 0;
-    return mask;
-  }
-}
-
 }  // namespace fusecv::detail::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/cuda/block.hpp>
+#include <fusecv/stages/statistics.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -11,11 +12,15 @@ class Sinks {
   using Root = typename Block::Root;
   using Kind = ops::Kind;
   static constexpr int run = Plan::run;
+  static constexpr bool one_run_per_row = Plan::width == warp_size * run;
+  using Counts = PackedRun<Gray8, run>;
 
  public:
   /// Called by the whole block at the start of a tile.
   FUSECV_DEVICE Sinks(const Block& block, const Tile& tile, const Frame<Root>& frame)
       : block_(block), tile_(tile), frame_(frame) {
+    if constexpr (one_run_per_row)
+      valid_ = columns_of_tile(tile.left - Plan::halo + lane_index() * run);
     for_each_step<Root>([&](auto step) { this->template begin<decltype(step)>(); });
   }
 
@@ -24,24 +29,20 @@ class Sinks {
   template <class S, class Run, class... Mask>
   FUSECV_DEVICE void accept(Point at, [[maybe_unused]] int column, const Run& pixels,
                             const Mask&... mask) {
-    // Runs are either wholly in the halo, or start inside the tile.
-    [[maybe_unused]] const int count = at.x < tile_.x_begin ? 0 : tile_.x_end - at.x;
+    [[maybe_unused]] auto counts = valid(at.x);
+    (keep_where(counts, to_native(mask)), ...);
     if constexpr (S::kind == Kind::store) {
       store<S>(at, pixels);
     } else if constexpr (S::kind == Kind::reduction) {
       constexpr bool packed = S::Op::lanewise && is_packed<Run>;
-      auto counts = first_pixels<packed, run>(count);
-      (keep_where(counts, to_form<packed>(mask)), ...);
-      if (count > 0)
-        block_.template op<S>().add(item<S::result>(totals_), at, to_form<packed>(pixels), counts);
+      block_.template op<S>().add(item<S::result>(totals_), at, to_form<packed>(pixels),
+                                  to_form<packed>(counts));
     } else if constexpr (S::kind == Kind::histogram) {
-      auto counts = first_pixels<false, run>(count);
-      (keep_where(counts, to_plain(mask)), ...);
-      count_bins<S>(to_plain(pixels), counts);
+      count_bins<S>(to_plain(pixels), to_plain(counts));
     } else if constexpr (S::Op::summed == ops::Lines::rows) {
-      add_to_row<S>(at.y, to_plain(pixels), count);
+      add_to_row<S>(at, pixels, counts);
     } else {
-      add_to_columns<S>(column, to_plain(pixels), count);
+      add_to_columns<S>(column, to_plain(pixels));
     }
   }
 
@@ -75,6 +76,19 @@ class Sinks {
     return frame_.planes[S::plane].template row<typename S::Output>(y);
   }
 
+  /// 255 for the pixels of a run from `x` that are the tile's own.
+  FUSECV_DEVICE Counts columns_of_tile(int x) const {
+    const auto below = [](int count) { return (Word{1} << smaller(larger(count, 0), +run)) - 1; };
+    const Word bits = below(tile_.x_end - x) & ~below(tile_.x_begin - x);
+    Counts counts;
+    FUSECV_UNROLL
+    for (int i = 0; i < Counts::size; ++i)
+      counts[i][0] = lanes::spread_top_bits((bits >> 4 * i & 15) * 0x10204080);
+    return counts;
+  }
+
+  FUSECV_DEVICE Counts valid(int x) const { return one_run_per_row ? valid_ : columns_of_tile(x); }
+
   template <class Mask>
   FUSECV_DEVICE static void keep_where(Mask& counts, const Mask& mask) {
     FUSECV_UNROLL
@@ -99,9 +113,7 @@ class Sinks {
     const int x = at.x - lane_index() * run;
     const int begin = larger(x, tile_.x_begin);
     const int end = smaller(x + warp_size * run, tile_.x_end);
-    if (Plan::halo >= warp_size * run || Plan::width > warp_size * run) {
-      if (begin >= end) return;
-    }
+    if (!one_run_per_row && begin >= end) return;
     block_.parameters.work.visible_parts(S::output, tile_, at.y, begin, end, [&](int from, int to) {
       using P = typename S::Output;
       if constexpr (S::Op::planes == 1) {
@@ -131,14 +143,18 @@ class Sinks {
   }
 
   template <class S, class Run>
-  FUSECV_DEVICE void add_to_row(int y, const Run& pixels, int count) const {
+  FUSECV_DEVICE void add_to_row(Point at, const Run& pixels, const Counts& counts) const {
+    using Sum = typename S::Op::Sum;
+    using T = typename S::template Argument<0>::Output::Sample;
+    const auto sums = ops::sum_samples<T>(pixels, to_form<is_packed<Run>>(counts));
+    const bool first = block_.parameters.tile_size.whole_rows && tile_.x_begin == 0 &&
+                       at.x == tile_.left - Plan::halo;
     FUSECV_UNROLL
     for (int c = 0; c < S::Output::channels; ++c) {
-      typename S::Op::Sum sum = 0;
-      FUSECV_UNROLL
-      for (int i = 0; i < run; ++i) sum += i < count ? pixels[i][c] : 0;
-      sum = device::warp_sum(sum);
-      if (lane_index() == 0) device::atomic_add(&(*output_row<S>(y))[c], sum);
+      const Sum sum = device::warp_sum(static_cast<Sum>(sums[c]));
+      if (lane_index() != 0) continue;
+      Sum& total = (*output_row<S>(at.y))[c];
+      first ? void(total = sum) : device::atomic_add(&total, sum);
     }
   }
 
@@ -148,9 +164,8 @@ class Sinks {
   }
 
   template <class S, class Run>
-  FUSECV_DEVICE void add_to_columns(int column, const Run& pixels, int count) const {
+  FUSECV_DEVICE void add_to_columns(int column, const Run& pixels) const {
     using Sum = typename S::Op::Sum;
-    if (count <= 0) return;
     Sum* first = bins<S, Sum>() + column_bin(column, 0);
     FUSECV_UNROLL
     for (int i = 0; i < run * S::Output::channels; ++i) {
@@ -179,7 +194,8 @@ class Sinks {
       for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
         device::atomic_add(
             &output_row<S>(0)[tile_.x_begin + i / channels][i % channels],
-            bins<S, typename S::Op::Sum>()[column_bin(Plan::halo + i / channels, i % channels)]);
+            bins<S, typename S::Op::Sum>()[column_bin(
+                Plan::halo + tile_.x_begin - tile_.left + i / channels, i % channels)]);
       }
       device::sync_block();
     }
@@ -206,6 +222,7 @@ class Sinks {
   const Block& block_;
   const Tile& tile_;
   const Frame<Root>& frame_;
+  Counts valid_{};
   PerResult<Root, ThreadTotal> totals_;
 };
 

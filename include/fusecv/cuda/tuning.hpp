@@ -30,47 +30,50 @@ constexpr Target target_of(int arch) {
 
 }  // namespace FUSECV_MODE
 
-/// Pixels per thread: about 16 to 32 bytes of the widest pixel. Gathering threads take four, so
-/// that a warp's reads stay close together.
-constexpr int preferred_run(int widest_pixel_bytes, bool samples) {
-  if (samples || widest_pixel_bytes > 4) return 4;
+/// Pixels per thread: a 16-byte vector of the widest pixel, or the nearest that keeps bytes packed.
+/// Gathering threads take four, so that a warp's reads stay close together.
+constexpr int preferred_run(int widest_pixel_bytes, int widest_sample_bytes, bool samples) {
+  if (samples || widest_pixel_bytes > 4 || widest_sample_bytes == 4) return 4;
   return widest_pixel_bytes == 1 ? 16 : 8;
 }
 
+/// A strip is at least this wide: starting a row costs as much as a few hundred pixels of it.
+constexpr int preferred_width(int widest_pixel_bytes, bool samples) {
+  if (samples || widest_pixel_bytes > 4) return 128;
+  return widest_pixel_bytes <= 2 ? 512 : 256;
+}
+
 /// Rows per step. Without windows it only sets how many rows a warp has in flight.
-constexpr int preferred_band(bool has_windows, int input_bytes_per_run) {
-  return has_windows || input_bytes_per_run > 32 ? 2 * warps : 4 * warps;
+constexpr int preferred_band(bool has_windows, int input_bytes_per_row) {
+  return has_windows || input_bytes_per_row > 768 ? 2 * warps : 4 * warps;
 }
 
 /// The blocks per SM that the compiler leaves registers for.
-constexpr int wanted_blocks_per_sm(int arena_bytes, bool heavy) {
+constexpr int wanted_blocks_per_sm(int arena_bytes, bool heavy, int total_bytes) {
   if (heavy) return 1;
+  if (total_bytes > 64) return 2;
   return arena_bytes > (72 << 10) ? 2 : arena_bytes > 57000 ? 3 : 4;
 }
 
-/// A kernel that only streams pixels is fastest in short tiles, which keep the blocks in flight
-/// close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in one
-/// wave.
-inline constexpr int streaming_tile_rows = 16;
+/// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in
+/// flight close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in
+/// one wave.
+inline constexpr int shortest_streaming_tile = 16;
+inline constexpr int tallest_streaming_tile = 64;
+inline constexpr int streaming_tiles_per_sm = 32;
 
-/// How many tiles to cut each of `strips` strips into, when each is `units` tall. Short tiles fill
-/// the GPU; each costs `extra_units` of halo and start-up.
-inline int cuts_per_strip(int units, std::int64_t strips, double extra_units, int sms,
-                          int blocks_per_sm) {
-  // A wave of k blocks per SM takes k + 1 times a tile: a lone block cannot hide its own latency.
-  int best_cuts = 1;
-  double best_time = 1e300;
-  for (int per_sm = 1; per_sm <= 6 * blocks_per_sm; ++per_sm) {
-    const auto cuts = static_cast<int>(
-        smaller<std::int64_t>(larger<std::int64_t>(std::int64_t{per_sm} * sms / strips, 1), units));
-    const auto tiles = divide_up<std::int64_t>(strips * cuts, sms);
-    const auto waves = divide_up<std::int64_t>(tiles, blocks_per_sm);
-    const double time =
-        static_cast<double>(tiles) * (static_cast<double>(units) / cuts + extra_units) +
-        static_cast<double>(waves) * (divide_up(units, cuts) + extra_units);
-    if (time < best_time) best_time = time, best_cuts = cuts;
-  }
-  return best_cuts;
-}
+/// What a tile costs to start and end, in rows.
+inline constexpr int tile_overhead_rows = 8;
+inline constexpr int reduction_overhead_rows = 32;
+
+/// Strips of a small image are narrowed in steps of this many columns, to give every SM a tile.
+inline constexpr int strip_step = 32;
+
+/// Up to this many strips, a second launch to zero row sums costs more than taking them in turn.
+inline constexpr int most_strips_in_turn = 4;
+
+/// Strips start on this boundary of the output where its pitch allows, so that no two blocks write
+/// parts of one sector.
+inline constexpr int strip_alignment = 64;
 
 }  // namespace fusecv::detail::cuda

@@ -11,6 +11,7 @@ struct Tile {
   int index;          ///< Among all tiles of the launch
   int first_of_item;  ///< The index of the item's first tile
   int tiles_of_item;
+  int left;            ///< Where the strip's outputs would start: below 0 for a lead-in
   int x_begin, x_end;  ///< The outputs that the tile makes
   int y_begin, y_end;
 };
@@ -23,6 +24,10 @@ struct TileSize {
   int width;
   int unit_rows;
   std::int64_t units;  ///< In fixed point
+  int lead_in = 0;     ///< The strips start this far left of the image, to be aligned in memory
+  /// One block takes all the strips of its rows, `per_block` tiles, so it needs no zeroed row sums.
+  bool whole_rows = false;
+  int per_block = 1;
 
   /// The size that cuts `height` rows into `cuts` tiles.
   void cut(int height, int cuts) {
@@ -31,7 +36,7 @@ struct TileSize {
   }
 
   FUSECV_INLINE int strips(Size image) const {
-    return static_cast<int>(divide_up<unsigned>(image.width, width));
+    return static_cast<int>(divide_up<unsigned>(lead_in + image.width, width));
   }
   FUSECV_INLINE int top(unsigned cut) const {
     return static_cast<int>(cut * units >> fraction_bits) * unit_rows;
@@ -46,12 +51,13 @@ struct TileSize {
                           Size image) const {
     const auto local = static_cast<unsigned>(index - first_of_item);
     const auto across = static_cast<unsigned>(strips(image));
-    const int x = static_cast<int>(local % across) * width;
+    const int x = static_cast<int>(local % across) * width - lead_in;
     return {item_index,
             index,
             first_of_item,
             tiles_of_item,
             x,
+            larger(x, 0),
             smaller(x + width, image.width),
             top(local / across),
             smaller(top(local / across + 1), image.height)};

@@ -220,6 +220,7 @@ struct Step {
   static constexpr ops::Kind kind = Node::kind;
   static constexpr int level = Whole::facts.steps[Index].level;
   static constexpr bool live = Whole::facts.steps[Index].live;
+  static constexpr int radius_x = Whole::facts.steps[Index].radius_x;
   static constexpr bool gathered = Whole::facts.steps[Index].gathered;
   static constexpr int first_alike = Whole::facts.steps[Index].first_alike;
   /// An earlier step has this one's type; if it has its parameters too, the two share a value.

@@ -14,6 +14,7 @@ inline namespace FUSECV_MODE {
 struct ResultStorage {
   Memory wanted = Memory::device;
   GrowingBuffer totals;
+  GrowingBuffer on_host;  ///< Where totals in device memory are read to
   GrowingBuffer partials;
   GrowingBuffer zeroed;  ///< Every launch leaves it zero again
   bool zeroed_is_clean = false;
@@ -28,6 +29,7 @@ struct ResultStorage {
     totals.reserve(item_count * item_bytes, on_gpu ? wanted : Memory::host, in_capture);
     stream = call_stream;
     on_device = on_gpu && wanted == Memory::device;
+    if (on_device) on_host.reserve(item_count * item_bytes, Memory::pinned, false);
   }
 
 #if FUSECV_HAS_CUDA
@@ -136,16 +138,14 @@ class Result {
     detail::Region totals = storage_.totals->region(area.row_bytes);
     totals.data += first * item_bytes;
     if (storage_.on_device && count > 0) {
-      on_host_.reserve(area.bytes(), Memory::pinned, false);
-      detail::copy_async(storage_.stream, totals, on_host_->region(area.row_bytes), area);
-      totals.data = on_host_->data();
+      detail::copy_async(storage_.stream, totals, storage_.on_host->region(area.row_bytes), area);
+      totals.data = storage_.on_host->data();
     }
     detail::synchronize(storage_.stream);
     return totals.data;
   }
 
   detail::ResultStorage storage_;
-  detail::GrowingBuffer on_host_;
 };
 
 }  // namespace FUSECV_MODE

@@ -65,13 +65,13 @@ class Describer {
 #if FUSECV_HAS_CUDA
   bool describe_kernel(const cuda::KernelInfo& info) {
     const bool in_shared = info.arena_bytes == 0;
-    out_ << "  tiles: " << info.tile_size.width << " columns, marched " << info.band
-         << " rows at a time, with a halo of " << info.halo << " columns and " << info.halo_rows / 2
-         << " rows\n"
+    out_ << "  tiles: up to " << info.tiler.widest << " columns, marched " << info.tiler.band
+         << " rows at a time, with a halo of " << info.tiler.halo << " columns and "
+         << info.tiler.halo_rows << " rows\n"
          << "  blocks: " << cuda::threads << " threads of " << info.registers << " registers, "
          << (in_shared ? info.shared_bytes : info.arena_bytes) << " bytes of "
-         << (in_shared ? "shared" : "global") << " memory, " << info.blocks_per_sm << " on each of "
-         << info.sms << " SMs, built for sm_" << info.arch / 10 << '\n';
+         << (in_shared ? "shared" : "global") << " memory, " << info.tiler.blocks_per_sm
+         << " on each of " << info.tiler.sms << " SMs, built for sm_" << info.arch / 10 << '\n';
     return info.tensor_cores;
   }
 #endif

@@ -27,7 +27,7 @@ struct Fill : PointOp {
 
 /// Applies `Rule::apply` to samples promoted to int or float, and saturates.
 template <class Rule>
-struct Saturating : PointOp {
+struct Saturating : LanewiseOp {
   /// What a number becomes when it is the other operand.
   template <class T>
   using Number = decltype(+T{});
@@ -35,8 +35,17 @@ struct Saturating : PointOp {
   template <class A, class B>
   FUSECV_INLINE auto operator()(const A& first, const B& second) const {
     using T = std::conditional_t<sizeof(A) <= sizeof(B), typename A::Sample, typename B::Sample>;
-    return per_channel(first, second,
-                       [](auto a, auto b) { return saturate_cast<T>(Rule::apply(+a, +b)); });
+    return per_channel(first, second, [](auto a, auto b) { return saturated<T>(a, b); });
+  }
+
+ private:
+  template <class T, class A, class B>
+  FUSECV_INLINE static auto saturated(A a, B b) {
+    if constexpr (lanes::is_quad<A>) {
+      return Rule::apply(a, b);
+    } else {
+      return saturate_cast<T>(Rule::apply(+a, +b));
+    }
   }
 };
 
@@ -45,7 +54,7 @@ struct Add : Saturating<Add> {
 
   template <class Wide>
   FUSECV_INLINE static Wide apply(Wide a, Wide b) {
-    return a + b;
+    return lanes::add(a, b);
   }
 };
 
@@ -54,15 +63,17 @@ struct Subtract : Saturating<Subtract> {
 
   template <class Wide>
   FUSECV_INLINE static Wide apply(Wide a, Wide b) {
-    return a - b;
+    return lanes::subtract(a, b);
   }
 };
 
 struct AbsDiff : Saturating<AbsDiff> {
   static constexpr const char* name = "absdiff";
 
-  FUSECV_INLINE static int apply(int a, int b) { return abs(a - b); }
-  FUSECV_INLINE static float apply(float a, float b) { return fabsf(a - b); }
+  template <class Wide>
+  FUSECV_INLINE static Wide apply(Wide a, Wide b) {
+    return lanes::distance(a, b);
+  }
 };
 
 struct Min : Saturating<Min> {
@@ -88,7 +99,23 @@ inline float finite_float(double value, const char* name) {
   return static_cast<float>(detail::require_finite(static_cast<float>(value), name));
 }
 
-/// With a scale of 1 an integer product is exact: what float rounds has already saturated.
+/// Two images, with no scale.
+struct Product : PointOp {
+  static constexpr const char* name = "multiply";
+
+  template <class P>
+  FUSECV_INLINE P operator()(const P& first, const P& second) const {
+    using T = typename P::Sample;
+    return per_channel(first, second, [](T a, T b) {
+      if constexpr (std::is_integral_v<T>) {
+        return saturate_cast<T>(std::conditional_t<std::is_signed_v<T>, int, unsigned>{a} * b);
+      } else {
+        return detail::multiply(a, b);
+      }
+    });
+  }
+};
+
 template <class T>
 struct Multiply : PointOp {
   static constexpr const char* name = "multiply";

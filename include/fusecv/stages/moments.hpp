@@ -52,22 +52,29 @@ struct MomentSums {
                                        [p](int offset) { return power(offset, p); });
       }
     }
-    // Move the origin of x from the run to the image: a Taylor shift.
-    Array<Sum, Order + 1> row;
+    // Move the origin of x from the run to the image, by a Taylor shift; then multiply by powers of
+    // y. With byte weights, every term below third order fits 64 bits.
+    using Term = std::conditional_t<sizeof(weight_at(0)) == lanes::width<decltype(weight_at(0))>,
+                                    std::int64_t, Sum>;
+    constexpr int low_order = detail::smaller(Order, 2);
+    Array<Term, low_order + 1> row;
     FUSECV_UNROLL
-    for (int p = 0; p <= Order; ++p) row[p] = local[p];
+    for (int p = 0; p <= low_order; ++p) row[p] = local[p];
     FUSECV_UNROLL
     for (int first = 1; first <= Order; ++first) {
+      if constexpr (Order == 3) sums[index(3, 0)] += product(row[2], origin.x);
       FUSECV_UNROLL
-      for (int p = Order; p >= first; --p) row[p] += row[p - 1] * Sum(origin.x);
+      for (int p = low_order; p >= first; --p) row[p] += row[p - 1] * Term(origin.x);
     }
+    if constexpr (Order == 3) sums[index(3, 0)] += local[3];
     FUSECV_UNROLL
-    for (int p = 0; p <= Order; ++p) {
+    for (int p = 0; p <= low_order; ++p) {
       FUSECV_UNROLL
-      for (int q = 0; p + q <= Order; ++q) {
+      for (int q = 0; p + q <= low_order; ++q) {
+        if (q > 0) row[p] = row[p] * Term(origin.y);
         sums[index(p, q)] += row[p];
-        row[p] = row[p] * Sum(origin.y);
       }
+      if constexpr (Order == 3) sums[index(p, 3 - p)] += product(row[p], origin.y);
     }
   }
 
@@ -80,6 +87,15 @@ struct MomentSums {
  private:
   FUSECV_INLINE static int index(int p, int q) { return (p + q) * (p + q + 1) / 2 + q; }
 
+  template <class Term>
+  FUSECV_INLINE static Sum product(Term term, int factor) {
+    if constexpr (std::is_same_v<Term, std::int64_t>) {
+      return Sum::product(term, factor);
+    } else {
+      return term * Sum(factor);
+    }
+  }
+
   FUSECV_INLINE static int power(int base, int exponent) {
     return (exponent > 0 ? base : 1) * (exponent > 1 ? base : 1) * (exponent > 2 ? base : 1);
   }
@@ -91,7 +107,7 @@ template <class T, int Order>
 struct ImageMoments : ReductionOp {
   static_assert(Order >= 1 && Order <= 3, "fusecv: moments are of order 1, 2 or 3.");
   static constexpr const char* name = "moments";
-  static constexpr bool lanewise = Order <= 2;  // a quad's weights must fit a byte
+  static constexpr bool lanewise = true;
   static constexpr bool bytes = detail::is_byte<T>;
 
   using Exact = std::conditional_t<bytes && Order == 1, std::int64_t, detail::Int128>;
@@ -180,6 +196,7 @@ struct Centroid : ReductionOp {
 struct TrimmedCentroid : ReductionOp {
   static constexpr const char* name = "trimmedCentroid";
   static constexpr int passes = 2;
+  static constexpr bool lanewise = true;
 
   struct Total {
     MomentSums<detail::Int128, 2> sums;
@@ -200,11 +217,16 @@ struct TrimmedCentroid : ReductionOp {
   template <class Run, class Mask>
   FUSECV_INLINE void add(Total& total, Point origin, const Run& run, const Mask& mask) const {
     if (origin.y < total.first.y || origin.y > total.last.y) return;
-    const int first = total.first.x - origin.x;
-    const int last = total.last.x - origin.x;
+    using Lanes = lanes::Mask<SampleOfRun<Run>>;
+    const auto offset = [&](int x) {
+      return lanes::Constant<std::uint8_t>(saturate_cast<std::uint8_t>(x - origin.x)).as<Lanes>();
+    };
+    const Lanes first = offset(total.first.x);
+    const Lanes end = offset(total.last.x + 1);
     total.sums.add<std::int32_t, Run::size>(origin, [&](int i) {
-      const std::uint8_t count = nonzero_channels(run[i], mask[i][0]);
-      return i >= first && i <= last ? count : std::uint8_t{0};
+      const auto at = lanes::offsets<Lanes>(i);
+      const Lanes kept = lanes::bit_and(lanes::greater_equal(at, first), lanes::greater(end, at));
+      return nonzero_channels(run[i], lanes::bit_and(mask[i][0], kept));
     });
   }
 

@@ -48,16 +48,18 @@ struct Stretch {
   int length;   ///< Of the source
   double gain;  ///< Output pixels per source pixel
   double step;  ///< Its inverse
+  int whole;    ///< The step if it is a whole number, else 0
 
   Stretch() = default;
   FUSECV_INLINE Stretch(int source, int output)
-      : length(source), gain(static_cast<double>(output) / source), step(1 / gain) {}
+      : length(source),
+        gain(static_cast<double>(output) / source),
+        step(1 / gain),
+        whole(fabs(step - rint(step)) < DBL_EPSILON ? static_cast<int>(rint(step)) : 0) {}
 
   FUSECV_INLINE int nearest(int at) const {
     return lanes::min(static_cast<int>(detail::multiply_double(at, step)), length - 1);
   }
-
-  FUSECV_INLINE bool is_whole() const { return fabs(step - rint(step)) < DBL_EPSILON; }
 
   /// Between `first` and the next pixel.
   struct Between {
@@ -67,8 +69,8 @@ struct Stretch {
 
   FUSECV_INLINE Between centre(int at) const {
     const auto position = static_cast<float>(detail::multiply_double(at + 0.5, step) - 0.5);
-    const float whole = floorf(position);
-    return {static_cast<int>(whole), position - whole};
+    const float first = floorf(position);
+    return {static_cast<int>(first), position - first};
   }
 
   /// How INTER_AREA enlarges: only an output that straddles two pixels mixes them.
@@ -120,8 +122,8 @@ class Footprint {
     first = static_cast<int>(from + 1e-3);
     last = lanes::max(static_cast<int>(ceil(to - 1e-3)) - 1, first);
     size = static_cast<float>(to - from);
-    first_part_ = axis.is_whole() ? 1 : static_cast<float>(fmin(first + 1 - from, 1.0));
-    last_part_ = axis.is_whole() ? 1 : static_cast<float>(fmin(to - last, 1.0));
+    first_part_ = static_cast<float>(fmin(first + 1 - from, 1.0));
+    last_part_ = static_cast<float>(fmin(to - last, 1.0));
   }
 
   FUSECV_INLINE float part(int at) const {
@@ -145,23 +147,49 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
       return detail::multiply_add(value, weight, sum);
     });
   };
-  const Footprint columns(across, at.x);
-  const Footprint rows(down, at.y);
   Sums total{};
-  FUSECV_NO_UNROLL
-  for (int y = rows.first; y <= rows.last; ++y) {
-    Sums row{};
+  float area = 0;
+  if (across.whole > 0 && down.whole > 0) {
     FUSECV_NO_UNROLL
-    for (int x = columns.first; x <= columns.last; ++x)
-      row = add(row, source(Point{x, y}), columns.part(x));
-    total = add(total, row, rows.part(y));
+    for (int y = at.y * down.whole; y < (at.y + 1) * down.whole; ++y) {
+      FUSECV_NO_UNROLL
+      for (int x = at.x * across.whole; x < (at.x + 1) * across.whole; ++x)
+        total = add(total, source(Point{x, y}), 1);
+    }
+    area = static_cast<float>(across.whole) * static_cast<float>(down.whole);
+  } else {
+    const Footprint columns(across, at.x);
+    const Footprint rows(down, at.y);
+    FUSECV_NO_UNROLL
+    for (int y = rows.first; y <= rows.last; ++y) {
+      Sums row{};
+      FUSECV_NO_UNROLL
+      for (int x = columns.first; x <= columns.last; ++x)
+        row = add(row, source(Point{x, y}), columns.part(x));
+      total = add(total, row, rows.part(y));
+    }
+    area = detail::multiply(columns.size, rows.size);
   }
-  // OpenCV's halving rounds ties up, where its other paths round them to even.
-  const bool ties_up =
-      std::is_integral_v<T> && P::channels != 2 && across.step == 2 && down.step == 2;
-  const float scale = 1 / detail::multiply(columns.size, rows.size);
-  return per_channel(total, [&](float sum) {
-    return saturate_cast<T>(detail::multiply_add(sum, scale, ties_up ? 0.125F : 0));
+  const float scale = 1 / area;
+  return per_channel(total,
+                     [scale](float sum) { return saturate_cast<T>(detail::multiply(sum, scale)); });
+}
+
+/// OpenCV's halving rounds ties up, where its other paths round them to even.
+template <class P, class Source>
+FUSECV_INLINE P halve(Point at, Source source) {
+  using T = typename P::Sample;
+  using Sum = decltype(+T{});
+  const auto row = [&](int y) {
+    return per_channel(source(Point{2 * at.x, y}), source(Point{2 * at.x + 1, y}),
+                       [](T a, T b) { return a + b; });
+  };
+  return per_channel(row(2 * at.y), row(2 * at.y + 1), [](Sum upper, Sum lower) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>((upper + lower + 2) >> 2);
+    } else {
+      return detail::multiply(upper + lower, 0.25F);
+    }
   });
 }
 
@@ -179,6 +207,7 @@ struct ResizeGrid {
     } else if constexpr (Method == Interpolation::linear) {
       return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
     } else {
+      if (across.whole == 2 && down.whole == 2 && P::channels != 2) return halve<P>(at, source);
       if (across.step >= 1 && down.step >= 1) return resize_by_area<P>(across, down, at, source);
       return resize_between<P>(across, down, across.straddle(at.x), down.straddle(at.y), source);
     }

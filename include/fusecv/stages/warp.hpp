@@ -36,20 +36,25 @@ class WarpReader {
 
   template <class Source>
   FUSECV_INLINE P operator()(Size size, Point fixed, Source source) const {
-    const auto column = [&](int dx) {
-      return borderInterpolate((fixed.x >> fraction_bits) + dx, size.width, type_);
+    const Point corner{fixed.x >> fraction_bits, fixed.y >> fraction_bits};
+    const bool inside = static_cast<unsigned>(corner.x) < size.width - 1U &&
+                        static_cast<unsigned>(corner.y) < size.height - 1U;
+    if (inside) return blend(fixed, {corner.x, corner.x + 1}, {corner.y, corner.y + 1}, source);
+    const auto extended = [this](int at, int length) {
+      return Array<int, 2>{borderInterpolate(at, length, type_),
+                           borderInterpolate(at + 1, length, type_)};
     };
-    const auto row = [&](int dy) {
-      return borderInterpolate((fixed.y >> fraction_bits) + dy, size.height, type_);
-    };
-    const auto at = [&](int x, int y) {
-      return (x | y) < 0 ? pixel_of<P>(value_) : source(Point{x, y});
-    };
+    return blend(fixed, extended(corner.x, size.width), extended(corner.y, size.height),
+                 [&](Point at) { return (at.x | at.y) < 0 ? pixel_of<P>(value_) : source(at); });
+  }
+
+ private:
+  template <class Source>
+  FUSECV_INLINE static P blend([[maybe_unused]] Point fixed, Array<int, 2> xs, Array<int, 2> ys,
+                               Source source) {
     if constexpr (Method == Interpolation::nearest) {
-      return at(column(0), row(0));
+      return source(Point{xs[0], ys[0]});
     } else {
-      const int xs[] = {column(0), column(1)};
-      const int ys[] = {row(0), row(1)};
       using T = typename P::Sample;
       using Sum = std::conditional_t<detail::is_byte<T>, int, float>;
       typename P::template With<Sum> sums{};
@@ -57,7 +62,7 @@ class WarpReader {
       for (int i = 0; i < 4; ++i) {
         const int weight = (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
                            (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
-        sums = per_channel(sums, at(xs[i % 2], ys[i / 2]), [weight](Sum sum, T sample) {
+        sums = per_channel(sums, source(Point{xs[i % 2], ys[i / 2]}), [weight](Sum sum, T sample) {
           return add_product(sum, static_cast<Sum>(weight), sample);
         });
       }
@@ -71,7 +76,6 @@ class WarpReader {
     }
   }
 
- private:
   BorderType type_;
   Array<typename P::Sample, 4> value_;
 };

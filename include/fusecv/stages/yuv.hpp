@@ -55,7 +55,7 @@ struct FromYuv : ColorOp {
 struct YuvToGray : ColorOp {
   template <class P>
   FUSECV_INLINE Gray8 operator()(const P& p) const {
-    return {p[0]};
+    return Gray8{{p[0]}};
   }
 };
 

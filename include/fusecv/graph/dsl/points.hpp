@@ -183,7 +183,13 @@ auto bitwise_not(const E& source, const Mask& mask) {
 }
 
 template <class A, class B, detail::IfExpressions<A, B> = 0>
-auto multiply(const A& a, const B& b, double scale = 1) {
+auto multiply(const A& a, const B& b) {
+  detail::require_same_pixels<A, B>();
+  return detail::make_node(ops::Product{}, a, b);
+}
+
+template <class A, class B, detail::IfExpressions<A, B> = 0>
+auto multiply(const A& a, const B& b, double scale) {
   detail::require_same_pixels<A, B>();
   return detail::make_node(ops::Multiply<detail::SampleOf<A>>(scale), a, b);
 }
