@@ -44,6 +44,13 @@ inline void prefetch(const void* address) {
   static_cast<void>(*static_cast<const volatile char*>(address));
 }
 
+template <int Count>
+void store_words(void* aligned, const Array<Word, Count>& words) {
+  lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % sizeof(words) == 0,
+                   "a store is misaligned");
+  std::memcpy(aligned, &words, sizeof(words));
+}
+
 template <class T>
 void atomic_add(T* sum, T value) {
   *sum += value;

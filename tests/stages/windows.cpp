@@ -106,6 +106,8 @@ TEST_CASE("Sobel and Scharr") {
             [&](Mat in, cv::Mat& out) { cv::Sobel(in, out, CV_16S, d.x, d.y); });
     matches(gray | fc::Sobel<fc::Gray16s, 1>(d.x, d.y),
             [&](Mat in, cv::Mat& out) { cv::Sobel(in, out, CV_16S, d.x, d.y, 1); });
+    matches(gray | fc::Sobel<fc::Gray16s, 5>(2 * d.x, d.y),
+            [&](Mat in, cv::Mat& out) { cv::Sobel(in, out, CV_16S, 2 * d.x, d.y, 5); });
     matches(fc::input<fc::Bgr8>() | fc::Sobel<float, 7>(d.x, d.y),
             [&](Mat in, cv::Mat& out) { cv::Sobel(in, out, CV_32F, d.x, d.y, 7); });
   }

@@ -100,6 +100,20 @@ FUSECV_DEVICE bool arrive(std::uint32_t* counter, std::uint32_t expected) {
 /// Reads past this SM's cache, to see what other blocks wrote.
 FUSECV_DEVICE Word load_fresh(const Word* address) { return __ldcg(address); }
 
+/// One store to global memory. Left to itself, nvcc sometimes makes four of it.
+template <int Count>
+FUSECV_DEVICE void store_words(void* aligned, const Array<Word, Count>& w) {
+  if constexpr (Count == 4) {
+    asm volatile("st.global.v4.b32 [%0], {%1,%2,%3,%4};" ::"l"(aligned), "r"(w[0]), "r"(w[1]),
+                 "r"(w[2]), "r"(w[3])
+                 : "memory");
+  } else if constexpr (Count == 2) {
+    asm volatile("st.global.v2.b32 [%0], {%1,%2};" ::"l"(aligned), "r"(w[0]), "r"(w[1]) : "memory");
+  } else {
+    *static_cast<Word*>(aligned) = w[0];
+  }
+}
+
 /// Valid in thread 0. Ends with a barrier.
 template <int Threads, class T, class Merge>
 FUSECV_DEVICE T block_reduce(const T& value, Merge merge) {

@@ -9,8 +9,12 @@
 
 namespace fusecv::detail::cuda {
 
-/// Larger histograms count straight into global memory.
-inline constexpr int max_block_bins = 8192;
+/// The counters that a block keeps for a histogram, besides one for pixels that do not count. Bytes
+/// are counted by value, and binned at the end. Large histograms count straight into global memory.
+template <class Op>
+inline constexpr int block_bins = Op::table_size > 0 ? Op::table_size
+                                  : Op::bins <= 8192 ? Op::bins
+                                                     : 0;
 
 /// What a step asks of a block's memory.
 struct Needs {
@@ -21,7 +25,6 @@ struct Needs {
   int bins_bytes = 0;
   int table_bytes = 0;
   int total_bytes = 0;  ///< In each thread's registers
-  int sample_bytes = 0;
   int plane = 0;
   bool sums_rows = false;
   WindowFacts window;
@@ -36,10 +39,6 @@ constexpr Needs needs_of() {
   needs.table_bytes = round_up<int>(Op::table_size * sizeof(typename Op::Entry), chunk);
   needs.window = window_facts<Op>();
   needs.plane = S::plane;
-  if constexpr (S::kind == ops::Kind::input || S::kind == ops::Kind::store ||
-                S::kind == ops::Kind::window) {
-    needs.sample_bytes = sizeof(typename Op::Output::Sample);
-  }
   if constexpr (S::kind == ops::Kind::input) {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
   } else if constexpr (S::kind == ops::Kind::store) {
@@ -47,7 +46,7 @@ constexpr Needs needs_of() {
   } else if constexpr (S::kind == ops::Kind::reduction) {
     needs.total_bytes = sizeof(typename Op::Total);
   } else if constexpr (S::kind == ops::Kind::histogram) {
-    if (Op::bins <= max_block_bins) needs.bins_bytes = round_up(4 * Op::bins, chunk);
+    if (block_bins < Op >> 0) needs.bins_bytes = round_up(4 * (block_bins<Op> + 1), chunk);
   } else if constexpr (S::kind == ops::Kind::projection) {
     needs.sums_rows = Op::summed == ops::Lines::rows;
     if (!needs.sums_rows) needs.column_sum_bytes = sizeof(typename Op::Output);
@@ -103,7 +102,7 @@ struct Planner {
            }) != 0;
   }
 
-  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int least_width, int band) const {
+  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int band) const {
     Layout<Steps> layout;
     layout.run = run;
     layout.band = band;
@@ -114,7 +113,7 @@ struct Planner {
       layout.loading_levels += loads(level) ? 1 : 0;
     }
     layout.halo = round_up(layout.halo, run);
-    layout.width = round_up(larger(4 * layout.halo, least_width), warp_size * run);
+    layout.width = round_up(larger(4 * layout.halo, 1), warp_size * run);
 
     for (int i = 0; i < Steps; ++i) {
       const Needs& step = needs[i];
@@ -144,25 +143,23 @@ struct Planner {
                                 n.window.output_channels * n.window.output_sample_bytes);
       return larger(window, larger(n.loaded_pixel_bytes, n.stored_pixel_bytes));
     });
-    const bool samples = facts.has(ops::Kind::sampler);
-    const int widest_sample = greatest(
-        [](const Needs& n) { return larger(n.sample_bytes, n.window.source_sample_bytes); });
-    const int run = preferred_run(larger(widest, facts.gathers() ? 2 : 1), widest_sample, samples);
-    const int width = preferred_width(widest, samples);
+    const bool filters_floats =
+        greatest([](const Needs& n) { return n.window.source_sample_bytes; }) == 4;
+    const int run = preferred_run(larger(widest, facts.gathers() ? 2 : 1),
+                                  facts.has(ops::Kind::sampler), filters_floats);
     int loaded = 0;
-    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * width;
+    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * run;
     const int band = preferred_band(facts.levels() > 1, loaded);
     const bool matrices =
         target.tensor_cores && greatest([](const Needs& n) { return n.window.byte_taps; }) != 0;
 
     for (int rows = band; rows >= (matrices ? 16 : warps); rows /= 2) {
-      for (int columns = width; columns >= 4 * warp_size; columns /= 2) {
-        const Layout<Steps> layout =
-            arrange(target.tensor_cores, smaller(run, columns / warp_size), columns, rows);
+      for (int pixels = run; pixels >= 4; pixels /= 2) {
+        const Layout<Steps> layout = arrange(target.tensor_cores, pixels, rows);
         if (layout.bytes <= target.shared_bytes) return layout;
       }
     }
-    Layout<Steps> layout = arrange(target.tensor_cores, run, width, band);
+    Layout<Steps> layout = arrange(target.tensor_cores, run, band);
     layout.space = Space::global;
     return layout;
   }

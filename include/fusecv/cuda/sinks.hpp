@@ -132,11 +132,13 @@ class Sinks {
   FUSECV_DEVICE void count_bins(const Run& pixels, const Mask& counts) const {
     FUSECV_UNROLL
     for (int i = 0; i < run; ++i) {
-      const int bin = block_.template op<S>().bin(block_.template table<S>(), pixels[i][0]);
-      if (counts[i][0] == 0 || bin < 0) continue;
+      const int bin =
+          S::Op::table_size > 0 ? pixels[i][0] : block_.template op<S>().bin(nullptr, pixels[i][0]);
+      const bool counted = counts[i][0] != 0 && bin >= 0;
       if constexpr (bin_words < S >> 0) {
-        device::atomic_add(bins<S, std::uint32_t>() + bin, 1U);
-      } else {
+        device::atomic_add(bins<S, std::uint32_t>() + (counted ? bin : block_bins<typename S::Op>),
+                           1U);
+      } else if (counted) {
         device::atomic_add(&item<S::result>(counters().bins)[bin], std::uint64_t{1});
       }
     }
@@ -183,9 +185,11 @@ class Sinks {
       if (thread == 0) item<S::result>(block_.parameters.partials[tile_.index]).total = total;
     } else if constexpr (S::kind == Kind::histogram) {
       device::sync_block();
-      for (int bin = thread; bin_words < S >> 0 && bin < S::Op::bins; bin += threads) {
-        const std::uint64_t count = bins<S, std::uint32_t>()[bin];
-        if (count != 0) device::atomic_add(&item<S::result>(counters().bins)[bin], count);
+      for (int i = thread; i < block_bins<typename S::Op>; i += threads) {
+        const std::uint64_t count = bins<S, std::uint32_t>()[i];
+        const int bin = S::Op::table_size > 0 ? block_.template table<S>()[i] : i;
+        if (count != 0 && bin >= 0)
+          device::atomic_add(&item<S::result>(counters().bins)[bin], count);
       }
       device::sync_block();
     } else if constexpr (bin_words<S> > 0) {

@@ -30,22 +30,17 @@ constexpr Target target_of(int arch) {
 
 }  // namespace FUSECV_MODE
 
-/// Pixels per thread: a 16-byte vector of the widest pixel, or the nearest that keeps bytes packed.
-/// Gathering threads take four, so that a warp's reads stay close together.
-constexpr int preferred_run(int widest_pixel_bytes, int widest_sample_bytes, bool samples) {
-  if (samples || widest_pixel_bytes > 4 || widest_sample_bytes == 4) return 4;
+/// Pixels per thread: 16 to 32 bytes of the widest pixel, since starting a row costs as much as a
+/// few hundred pixels of it. Two cases take four. A warp's gathered reads then stay close together,
+/// and float windows avoid bank conflicts: a 5x5 Gaussian at 4K takes 33 us on an H200, not 42.
+constexpr int preferred_run(int widest_pixel_bytes, bool samples, bool filters_floats) {
+  if (samples || filters_floats || widest_pixel_bytes > 4) return 4;
   return widest_pixel_bytes == 1 ? 16 : 8;
 }
 
-/// A strip is at least this wide: starting a row costs as much as a few hundred pixels of it.
-constexpr int preferred_width(int widest_pixel_bytes, bool samples) {
-  if (samples || widest_pixel_bytes > 4) return 128;
-  return widest_pixel_bytes <= 2 ? 512 : 256;
-}
-
 /// Rows per step. Without windows it only sets how many rows a warp has in flight.
-constexpr int preferred_band(bool has_windows, int input_bytes_per_row) {
-  return has_windows || input_bytes_per_row > 768 ? 2 * warps : 4 * warps;
+constexpr int preferred_band(bool has_windows, int input_bytes_per_run) {
+  return has_windows || input_bytes_per_run > 32 ? 2 * warps : 4 * warps;
 }
 
 /// The blocks per SM that the compiler leaves registers for.
@@ -64,7 +59,7 @@ inline constexpr int streaming_tiles_per_sm = 32;
 
 /// What a tile costs to start and end, in rows.
 inline constexpr int tile_overhead_rows = 8;
-inline constexpr int reduction_overhead_rows = 32;
+inline constexpr int reduction_overhead_rows = 16;
 
 /// Strips of a small image are narrowed in steps of this many columns, to give every SM a tile.
 inline constexpr int strip_step = 32;

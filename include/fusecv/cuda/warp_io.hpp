@@ -61,28 +61,26 @@ class RowLoader {
   }
 
   FUSECV_DEVICE void request(std::uint8_t* buffer, int y) const {
-    const std::uint8_t* from = from_x_.row(y);
+    std::uint8_t* from = from_x_.row(y);
     const int offset = lane_index() * chunk - misalignment(from);
-    const std::uint8_t* source = from + offset;
+    const std::uint8_t* source = device::computed_once(from + offset);
     std::uint8_t* target = buffer + lane_index() * chunk;
     const auto chunk_starts = static_cast<unsigned>(larger(row_bytes_ - chunk + 1, 0));
     FUSECV_UNROLL
     for (int i = 0; i < buffer_bytes; i += warp_size * chunk) {
       const bool in_buffer = i + warp_size * chunk <= bytes || offset + i < bytes;
-      if (!(in_buffer & (static_cast<unsigned>(start_ + offset + i) < chunk_starts))) continue;
+      if (!in_buffer || static_cast<unsigned>(start_ + offset + i) >= chunk_starts) continue;
       if constexpr (Where == Space::shared) {
         device::copy_async(target + i, source + i);
       } else {
         store_vector(target + i, load_vector<Vector<chunk>>(source + i));
       }
     }
-    if (partial_ != 0)
-      device::prefetch(from - start_ + (lane_index() < chunk ? 0 : row_bytes_ - 1));
   }
 
   /// Completes up to `Rows` rows, `step` apart in the image and in the buffers, where `wanted(y)`.
   /// Half the lanes fetch a row's partial first chunk, and half its partial last one. All the
-  /// loads come first, so the warp waits for memory once.
+  /// loads come first, so the warp waits for memory once, and the next `Rows` rows' are prefetched.
   template <int Rows, class Wanted>
   FUSECV_DEVICE void finish(std::uint8_t* buffer, int first_y, int step, Wanted wanted) const {
     if (partial_ == 0) return;
@@ -102,6 +100,8 @@ class RowLoader {
         continue;
       places[i] = i * step * buffer_bytes + place;
       values[i] = row[at];
+      if (wanted(first_y + (i + Rows) * step))
+        device::prefetch(row + Rows * step * from_x_.pitch + at);
     }
     FUSECV_UNROLL
     for (int i = 0; i < Rows; ++i) {
@@ -126,6 +126,11 @@ class RowLoader {
 template <class P, int Length>
 inline constexpr int store_buffer_bytes = warp_size* Length * sizeof(P) + chunk;
 
+template <class T>
+FUSECV_DEVICE void store_global(void* aligned, const T& value) {
+  device::store_words(aligned, bit_cast<Array<Word, sizeof(T) / 4>>(value));
+}
+
 /// Stores the warp's runs, which start at column `x` of `row`, but only columns `begin` to `end`.
 template <class P, int Length, class Run>
 FUSECV_DEVICE void store_runs(const Run& run, std::uint8_t* buffer, P* row, int x, int begin,
@@ -142,24 +147,37 @@ FUSECV_DEVICE void store_runs(const Run& run, std::uint8_t* buffer, P* row, int 
   if constexpr (run_bytes == vector_bytes<run_bytes>) {
     if (((misalignment(target) | skipped | count) & (run_bytes - 1)) == 0) {
       const int offset = lane * run_bytes - skipped;
-      if (offset >= 0 && offset < count) store_vector(target + offset, bytes);
+      if (static_cast<unsigned>(offset) < static_cast<unsigned>(count))
+        store_global(target + offset, bytes);
       return;
     }
   }
 
-  store_vector(buffer + lane * run_bytes, bytes);
+  // Where the runs' own alignment allows, they go into the buffer with the target's.
+  const int wanted_shift = (misalignment(target) - skipped) & (chunk - 1);
+  const bool congruent = (wanted_shift & (vector_bytes<run_bytes> - 1)) == 0;
+  const int first = skipped + (congruent ? wanted_shift : 0);
+  store_vector(buffer + (first - skipped) + lane * run_bytes, bytes);
   device::sync_warp();
-  const int head = smaller(-misalignment(target) & (chunk - 1), count);
-  const int tail_start = count - ((count - head) & (chunk - 1));
-  FUSECV_UNROLL
-  for (int base = 0; base < warp_size * run_bytes; base += warp_size * chunk) {
-    const int offset = base + lane * chunk;
-    if (head + offset >= tail_start) continue;
-    store_vector(target + head + offset,
-                 load_shifted<Vector<chunk>>(buffer + offset, skipped + head));
+  const auto store_chunks = [&](std::uint8_t* to, int length, auto chunk_at) {
+    std::uint8_t* own = device::computed_once(to + lane * chunk);
+    FUSECV_UNROLL
+    for (int i = 0; i < warp_size * run_bytes; i += warp_size * chunk) {
+      if (i + lane * chunk < length) store_global(own + i, chunk_at(i + lane * chunk));
+    }
+  };
+  if (((misalignment(target) | first | count) & (chunk - 1)) == 0) {
+    store_chunks(target, count,
+                 [&](int offset) { return load_vector<Vector<chunk>>(buffer + first + offset); });
+  } else {
+    const int head = smaller(-misalignment(target) & (chunk - 1), count);
+    const int body = (count - head) & ~(chunk - 1);
+    store_chunks(target + head, body, [&](int offset) {
+      return load_shifted<Vector<chunk>>(buffer + offset, first + head);
+    });
+    const int at = lane < chunk ? lane : head + body + lane - chunk;
+    if (at < (lane < chunk ? head : count)) target[at] = buffer[first + at];
   }
-  const int at = lane < chunk ? lane : tail_start + lane - chunk;
-  if (at < (lane < chunk ? head : count)) target[at] = buffer[skipped + at];
   device::sync_warp();
 }
 

@@ -126,16 +126,26 @@ auto mean_filter(X x, Y y, const Border& border) {
   }
 }
 
-template <class Label, class P, class Out, int Width, int Height, class TapsX, class TapsY>
-auto float_filter(const TapsX& taps_x, const TapsY& taps_y, double scale, double delta,
-                  const Border& border) {
-  SeparableFilter<Label, P, Axis<Width>, Axis<Height>, FloatRounding<Out>> filter(
-      border, Axis<Width>(), Axis<Height>(),
-      {finite_float(scale, "the filter's scale"), finite_float(delta, "the filter's delta")});
+template <class Label, class P, int Width, int Height, class Rounding>
+auto separable_filter(const RealTaps& taps_x, const RealTaps& taps_y, Rounding rounding,
+                      const Border& border) {
+  SeparableFilter<Label, P, Axis<Width>, Axis<Height>, Rounding> filter(border, Axis<Width>(),
+                                                                        Axis<Height>(), rounding);
   set_taps(filter.taps_x, filter.x, taps_x);
   set_taps(filter.taps_y, filter.y, taps_y);
   return filter;
 }
+
+template <class Out>
+FloatRounding<Out> float_rounding(double scale, double delta) {
+  return {finite_float(scale, "the filter's scale"), finite_float(delta, "the filter's delta")};
+}
+
+/// For an unscaled derivative. Up to five taps, one of bytes fits 16 signed bits.
+template <class T, class Out, int Taps>
+using DerivativeRounding =
+    std::conditional_t<detail::is_byte<T> && std::is_same_v<Out, std::int16_t> && Taps <= 5,
+                       NoRounding<Out>, FloatRounding<Out>>;
 
 /// Sobel's taps along one axis: the coefficients of (z - 1)^order (z + 1)^rest. An aperture of 1
 /// means three taps with no smoothing.

@@ -93,6 +93,19 @@ struct Box8Rounding : ByteRounding<Box8Rounding<MaxArea, Mode>> {
   std::uint32_t reciprocal = 0;  ///< Doubled, to put the mean in the top byte
 };
 
+/// Whole taps whose sums are known to fit the output.
+template <class Out>
+struct NoRounding {
+  using Tap = std::int32_t;
+  using Column = std::int32_t;
+  using Sum = std::int32_t;
+  using Result = Out;
+
+  FUSECV_INLINE Out operator()(Sum sum) const { return static_cast<Out>(sum); }
+
+  int unused = 0;  ///< An empty member would leave padding in its op
+};
+
 /// The sum or mean of integer samples.
 template <class Out>
 struct IntegerBoxRounding {

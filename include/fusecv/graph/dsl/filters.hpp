@@ -42,10 +42,27 @@ auto float_filter_stage(const ops::RealTaps& x, const ops::RealTaps& y, double s
                         const Border& border) {
   return stage([=](auto source) {
     using E = decltype(source);
-    return make_node(ops::float_filter<Label, PixelOf<E>, TargetSample<To, E>, Width, Height>(
-                         x, y, scale, delta, border),
+    return make_node(ops::separable_filter<Label, PixelOf<E>, Width, Height>(
+                         x, y, ops::float_rounding<TargetSample<To, E>>(scale, delta), border),
                      source);
   });
+}
+
+/// A derivative as it is, with the default border.
+template <class Label, class To, int Taps>
+auto derivative_stage(const ops::RealTaps& x, const ops::RealTaps& y) {
+  return stage([=](auto source) {
+    using E = decltype(source);
+    using Rounding = ops::DerivativeRounding<SampleOf<E>, TargetSample<To, E>, Taps>;
+    return make_node(ops::separable_filter<Label, PixelOf<E>, Taps, Taps>(x, y, Rounding{}, {}),
+                     source);
+  });
+}
+
+template <class Label, class To, int Taps>
+auto derivative_stage(const ops::RealTaps& x, const ops::RealTaps& y, double scale,
+                      double delta = 0, const Border& border = {}) {
+  return float_filter_stage<Label, To, Taps, Taps>(x, y, scale, delta, border);
 }
 
 template <int Count, class Values>
@@ -147,23 +164,25 @@ auto filter2D(const Kernel& kernel, double delta = 0, const Border& border = {})
   return filter2D<void, Width, Height>(kernel, delta, border);
 }
 
-/// `To` is OpenCV's ddepth, as a sample or pixel type.
-template <class To, int Aperture = 3>
-auto Sobel(int dx, int dy, double scale = 1, double delta = 0, const Border& border = {}) {
+/// `To` is OpenCV's ddepth, as a sample or pixel type. The options are OpenCV's: scale, delta,
+/// border.
+template <class To, int Aperture = 3, class... Options>
+auto Sobel(int dx, int dy, const Options&... options) {
   static_assert(Aperture % 2 == 1 && Aperture >= 1 && Aperture <= 31,
                 "fusecv: a Sobel's size is odd, from 1 to 31.");
   detail::require(dx != 0 || dy != 0, "Sobel needs dx or dy above 0");
   constexpr int taps = Aperture == 1 ? 3 : Aperture;
-  return detail::float_filter_stage<ops::SobelLabel, To, taps, taps>(
-      ops::sobel_taps(Aperture, dx), ops::sobel_taps(Aperture, dy), scale, delta, border);
+  return detail::derivative_stage<ops::SobelLabel, To, taps>(
+      ops::sobel_taps(Aperture, dx), ops::sobel_taps(Aperture, dy), options...);
 }
 
-template <class To>
-auto Scharr(int dx, int dy, double scale = 1, double delta = 0, const Border& border = {}) {
+/// As Sobel.
+template <class To, class... Options>
+auto Scharr(int dx, int dy, const Options&... options) {
   detail::require((dx == 1 && dy == 0) || (dx == 0 && dy == 1),
                   "Scharr takes (dx, dy) of (1,0) or (0,1), not ", Point{dx, dy});
-  return detail::float_filter_stage<ops::ScharrLabel, To, 3, 3>(
-      ops::scharr_taps(dx), ops::scharr_taps(dy), scale, delta, border);
+  return detail::derivative_stage<ops::ScharrLabel, To, 3>(ops::scharr_taps(dx),
+                                                           ops::scharr_taps(dy), options...);
 }
 
 template <int Side>
