@@ -1,8 +1,36 @@
-# Example programs.
+# Each example keeps its pipeline in one short source, which nvcc compiles. The rest is plain C++.
 
-add_subdirectory(lessons)
-find_package(CLI11 QUIET)
+find_package(CLI11 REQUIRED)
+find_package(OpenCV QUIET COMPONENTS core imgproc imgcodecs videoio)
+
+add_library(example_common STATIC common/file.cpp common/interrupt.cpp common/progress.cpp)
+target_include_directories(example_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(example_common PUBLIC fusecv::fusecv PRIVATE fusecv_warnings)
+if(OpenCV_FOUND)
+  target_sources(example_common PRIVATE common/media_opencv.cpp)
+  target_link_libraries(example_common PRIVATE ${OpenCV_LIBS})
+else()
+  message(STATUS "No OpenCV: the examples read only raw frames and their generated scenes")
+  target_sources(example_common PRIVATE common/media_none.cpp)
+endif()
+
+# The program in the folder `name`. Its scene is a library, which the tests use too.
+function(add_example name pipeline_source)
+  add_library(${name}_scene STATIC ${name}/scene.cpp)
+  target_link_libraries(${name}_scene PUBLIC example_common PRIVATE fusecv_warnings)
+
+  fusecv_add_program(${name} ${name}/${pipeline_source})
+  target_sources(${name} PRIVATE ${name}/main.cpp)
+  target_link_libraries(${name} PRIVATE ${name}_scene CLI11::CLI11)
+  # Optimising the option parser would take longer than compiling the pipeline.
+  set_source_files_properties(${name}/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endfunction()
+
+add_example(puck_tracker track.cpp)
+
 if(FUSECV_CUDA AND CLI11_FOUND)
   fusecv_add_program(profile_loop profile_loop.cu)
   target_link_libraries(profile_loop PRIVATE CLI11::CLI11)
 endif()
+
+add_subdirectory(lessons)

@@ -1,0 +1,146 @@
+// media.hpp through OpenCV.
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fusecv/interop/opencv.hpp>
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
+
+#include "common/media.hpp"
+
+namespace examples {
+namespace {
+
+/// A failure is reported once, by the exception. Setting either variable brings the logs back.
+void silence_logs() {
+  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  if (std::getenv("OPENCV_LOG_LEVEL") == nullptr) {
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  }
+}
+
+class Decoder {
+ public:
+  explicit Decoder(const std::string& name)
+      : camera_(!name.empty() && name.size() < 10 &&
+                name.find_first_not_of("0123456789") == std::string::npos),
+        name_(camera_ ? "camera " + name : name),
+        capture_(camera_ ? cv::VideoCapture(std::stoi(name))
+                         : cv::VideoCapture(name, cv::CAP_FFMPEG)) {
+    if (!capture_.read(decoded_)) {
+      throw std::runtime_error("cannot read " + name_ +
+                               ": it is missing, or not video or a picture");
+    }
+  }
+
+  fc::Size size() const { return {decoded_.cols, decoded_.rows}; }
+
+  bool live() const {
+    std::error_code not_a_path;
+    return camera_ || !std::filesystem::is_regular_file(name_, not_a_path);
+  }
+
+  double frames_per_second() const {
+    const double rate = capture_.get(cv::CAP_PROP_FPS);
+    return rate > 0 ? rate : 30;
+  }
+
+  bool read(const fc::ImageView<fc::Bgr8>& frame) {
+    if (frames_ > 0 && !capture_.read(decoded_)) {
+      check_complete();
+      return false;
+    }
+    if (size() != frame.size() || decoded_.type() != CV_8UC3) {
+      throw std::runtime_error(name_ + " changes size or format at frame " +
+                               std::to_string(frames_));
+    }
+    decoded_.copyTo(fc::as_mat(frame));
+    ++frames_;
+    reached_ = std::max(reached_ + 1,
+                        capture_.get(cv::CAP_PROP_POS_MSEC) / 1000 * frames_per_second() + 1);
+    return true;
+  }
+
+ private:
+  /// OpenCV ends a damaged file as it does a whole one, so compare with the length in its header.
+  /// That may be an estimate, or the sound's: allow a frame and half a second, or less of a clip.
+  void check_complete() const {
+    if (camera_) throw std::runtime_error(name_ + " stopped delivering frames");
+    const double declared = capture_.get(cv::CAP_PROP_FRAME_COUNT);
+    if (declared > 0 &&
+        declared - reached_ > 1 + std::min(frames_per_second() / 2, declared / 10)) {
+      throw std::runtime_error(name_ + " is cut off: it ends after " + std::to_string(frames_) +
+                               " of " + std::to_string(std::llround(declared)) + " frames");
+    }
+  }
+
+  bool camera_;
+  std::string name_;
+  cv::VideoCapture capture_;
+  cv::Mat decoded_;
+  std::int64_t frames_ = 0;
+  double reached_ = 0;  ///< In frame periods: more than frames_ where the recording skipped some
+};
+
+class OpenCvRecorder : public TrackRecorder {
+ public:
+  OpenCvRecorder(const std::string& path, cv::Size size, double frames_per_second)
+      : path_(path), trail_(size, CV_8U, cv::Scalar(0)) {
+    if (!cv::haveImageWriter(path) &&
+        !video_.open(path, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'),
+                     frames_per_second, size)) {
+      fail();
+    }
+  }
+
+  void add(const fc::ImageView<fc::Bgr8>& frame, std::optional<fc::Point2d> position) override {
+    const cv::Scalar green(0, 200, 0);
+    fc::as_mat(frame).copyTo(canvas_);
+    if (position) {
+      const cv::Point here = cv::Point2d(position->x, position->y);
+      cv::line(trail_, previous_.value_or(here), here, 255, 2);
+      cv::circle(canvas_, here, 12, green, 2);
+      previous_ = here;
+    } else {
+      previous_.reset();
+    }
+    canvas_.setTo(green, trail_);
+    if (video_.isOpened()) video_.write(canvas_);
+  }
+
+  void finish() override {
+    if (video_.isOpened()) return video_.release();
+    if (!canvas_.empty() && !cv::imwrite(path_, canvas_)) fail();
+  }
+
+ private:
+  [[noreturn]] void fail() const {
+    throw std::runtime_error("cannot write " + path_ + ": check its folder and its extension");
+  }
+
+  std::string path_;
+  cv::VideoWriter video_;
+  cv::Mat trail_;
+  cv::Mat canvas_;
+  std::optional<cv::Point> previous_;
+};
+
+}  // namespace
+
+Source<fc::Bgr8> decode(const std::string& name) {
+  silence_logs();
+  const auto decoder = std::make_shared<Decoder>(name);
+  return {decoder->size(), [decoder](const auto& frame) { return decoder->read(frame); },
+          decoder->live(), decoder->frames_per_second()};
+}
+
+std::unique_ptr<TrackRecorder> record_track(const std::string& path, fc::Size size,
+                                            double frames_per_second) {
+  silence_logs();
+  return std::make_unique<OpenCvRecorder>(path, cv::Size(size.width, size.height),
+                                          frames_per_second);
+}
+
+}  // namespace examples

@@ -1,0 +1,89 @@
+// puck_tracker's command line and output. The image processing is in track.cpp.
+#include "common/command_line.hpp"
+#include "common/media.hpp"
+#include "common/raw_source.hpp"
+#include "common/region.hpp"
+#include "puck_tracker/scene.hpp"
+#include "puck_tracker/track.hpp"
+
+namespace examples {
+namespace {
+
+struct Options {
+  std::optional<std::string> source;
+  std::optional<fc::Size> size;
+  std::optional<fc::Rect> roi;
+  std::optional<std::string> save;
+  int frames = 300;
+  TrackSettings settings;
+};
+
+void add_hsv(CLI::App& app, const std::string& name, fc::Scalar& bound, const std::string& help) {
+  const auto store = [&bound](int h, int s, int v) { bound = {h, s, v}; };
+  add_integers<3>(app, name, "h,s,v", 0, 255, store, help);
+}
+
+void add_options(CLI::App& app, Options& options) {
+  CLI::Option* source = app.add_option(
+      "source", options.source,
+      "A video, a picture or a camera's number; - for standard input. Default: a generated game");
+  add_size(app, "--size", options.size, "The source is raw BGR frames of this size");
+  add_rect(app, "--roi", options.roi, "The part to search; positions are relative to it");
+  add_hsv(app, "--lower", options.settings.lower, "Default: 0,50,0. Hue is 0 to 179");
+  add_hsv(app, "--upper", options.settings.upper, "Default: 20,255,255. Hue may wrap through red");
+  app.add_option("--threshold", options.settings.threshold, "Applied after the blur")
+      ->check(CLI::Range(0, 255))
+      ->capture_default_str();
+  app.add_option("--trim", options.settings.trim, "Drop points beyond K standard deviations")
+      ->type_name("K");
+  app.add_option("--save", options.save,
+                 "Draw the track on a video (.mp4, .avi) or picture (.png)");
+  app.add_option("--frames", options.frames, "The length of the generated game")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str()
+      ->excludes(source);
+  add_backend(app, options.settings.backend);
+}
+
+Source<fc::Bgr8> open_source(const Options& options) {
+  if (!options.source) return air_hockey(options.size.value_or(fc::Size{640, 480}), options.frames);
+  if (options.size) return read_raw<fc::Bgr8>(*options.source, *options.size);
+  if (options.source == "-") throw std::runtime_error("standard input needs --size WxH");
+  return decode(*options.source);
+}
+
+void print_track(const Options& options) {
+  Source<fc::Bgr8> source = open_source(options);
+  TrackSettings settings = options.settings;
+  settings.roi = options.roi.value_or(fc::Rect{0, 0, source.size().width, source.size().height});
+  require_inside("--roi", settings.roi, source.size());
+
+  std::unique_ptr<TrackRecorder> recorder;
+  if (options.save) {
+    refuse_to_overwrite(*options.save, {options.source.value_or("")});
+    recorder = record_track(*options.save, source.size(), source.frames_per_second());
+  }
+
+  Writer csv("-");
+  csv.write("frame,x,y\n");
+  Progress progress;
+  track(source, settings, progress, [&](std::int64_t number, const auto& frame, auto puck) {
+    csv.write(std::to_string(number) +
+              (puck ? "," + decimal(puck->x) + "," + decimal(puck->y) + "\n" : ",,\n"));
+    if (puck) puck = fc::Point2d{puck->x + settings.roi.x, puck->y + settings.roi.y};
+    if (recorder) recorder->add(frame, puck);
+  });
+  if (recorder) recorder->finish();
+  source.throw_if_failed();
+  progress.finish();
+}
+
+}  // namespace
+}  // namespace examples
+
+int main(int argc, char** argv) {
+  CLI::App app("Tracks a puck by its colour, and prints frame,x,y as CSV.", "puck_tracker");
+  examples::Options options;
+  examples::add_options(app, options);
+  return examples::run(app, argc, argv, [&] { examples::print_track(options); });
+}
