@@ -1,6 +1,6 @@
 # Each example keeps its pipeline in one short source, which nvcc compiles. The rest is plain C++.
 
-find_package(CLI11 REQUIRED)
+find_package(CLI11 QUIET)
 find_package(OpenCV QUIET COMPONENTS core imgproc imgcodecs videoio)
 
 add_library(example_common STATIC common/file.cpp common/interrupt.cpp common/progress.cpp)
@@ -16,6 +16,10 @@ endif()
 
 # The program in the folder `name`. Its scene is a library, which the tests use too.
 function(add_example name pipeline_source)
+  if(NOT CLI11_FOUND)
+    message(STATUS "No CLI11: ${name} is not built")
+    return()
+  endif()
   add_library(${name}_scene STATIC ${name}/scene.cpp)
   target_link_libraries(${name}_scene PUBLIC example_common PRIVATE fusecv_warnings)
 
@@ -27,6 +31,24 @@ function(add_example name pipeline_source)
 endfunction()
 
 add_example(puck_tracker track.cpp)
+add_example(laser_profile inspect.cpp)
+add_example(multi_camera preprocess.cpp)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(gstreamer QUIET IMPORTED_TARGET GLOBAL gstreamer-video-1.0)
+endif()
+if(gstreamer_FOUND)
+  add_library(gst_blur MODULE gst_blur/element.cpp)
+  fusecv_pipeline_sources(gst_blur gst_blur/blur.cpp)
+  target_include_directories(gst_blur PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(gst_blur PRIVATE FUSECV_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(gst_blur PRIVATE PkgConfig::gstreamer)
+  # GStreamer derives the plugin's entry point from the file's name.
+  set_target_properties(gst_blur PROPERTIES OUTPUT_NAME gstfusecvblur)
+else()
+  message(STATUS "No GStreamer: gst_blur is not built")
+endif()
 
 if(FUSECV_CUDA AND CLI11_FOUND)
   fusecv_add_program(profile_loop profile_loop.cu)

@@ -49,6 +49,12 @@ CLI::Option* add_rect(CLI::App& app, const std::string& name, Target& rect,
   return add_integers<4>(app, name, "x,y,w,h", 0, fc::max_image_side, store, help);
 }
 
+inline CLI::Option* add_frames(CLI::App& app, int& frames) {
+  return app.add_option("--frames", frames, "The length of the generated scene")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+}
+
 inline void add_backend(CLI::App& app, std::optional<fc::Backend>& backend) {
   const auto store = [&backend](const std::string& name) {
     backend = name == "cuda" ? fc::Backend::cuda : fc::Backend::cpu;

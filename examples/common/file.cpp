@@ -77,4 +77,11 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   }
 }
 
+std::optional<Writer> open_output(const std::optional<std::string>& path,
+                                  const std::vector<std::string>& inputs) {
+  if (!path) return std::nullopt;
+  refuse_to_overwrite(*path, inputs);
+  return Writer(*path);
+}
+
 }  // namespace examples

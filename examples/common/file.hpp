@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <fusecv/memory/view.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,5 +52,9 @@ std::string decimal(double value);
 
 /// Throws if writing `output` would destroy one of the inputs.
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
+
+/// The writer for an option that may not have been given. It must not be one of the inputs.
+std::optional<Writer> open_output(const std::optional<std::string>& path,
+                                  const std::vector<std::string>& inputs);
 
 }  // namespace examples

@@ -38,10 +38,7 @@ void add_options(CLI::App& app, Options& options) {
       ->type_name("K");
   app.add_option("--save", options.save,
                  "Draw the track on a video (.mp4, .avi) or picture (.png)");
-  app.add_option("--frames", options.frames, "The length of the generated game")
-      ->check(CLI::Range(1, 1 << 30))
-      ->capture_default_str()
-      ->excludes(source);
+  add_frames(app, options.frames)->excludes(source);
   add_backend(app, options.settings.backend);
 }
 

@@ -4,6 +4,7 @@ if(NOT FUSECV_BUILD_EXAMPLES)
   return()
 endif()
 
+find_package(CLI11 REQUIRED)
 find_package(doctest REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
 set(FUSECV_OPENCV_SAMPLES /usr/share/doc/opencv-doc/examples/data
@@ -32,3 +33,12 @@ function(test_example example)
 endfunction()
 
 test_example(puck_tracker puck_tracker_vtest puck_tracker_vtest_roi)
+test_example(laser_profile)
+test_example(multi_camera)
+
+if(TARGET gst_blur)
+  test_example(gst_blur)
+  target_link_libraries(example_tests PRIVATE PkgConfig::gstreamer)
+  set_source_files_properties(gst_blur_test.cpp PROPERTIES
+                              COMPILE_DEFINITIONS BLUR_PLUGIN="$<TARGET_FILE:gst_blur>")
+endif()
