@@ -227,7 +227,9 @@ auto convertTo(double alpha = 1, double beta = 0) {
 }
 
 inline auto convertScaleAbs(double alpha = 1, double beta = 0) {
-  return detail::stage_of(ops::Convert<std::uint8_t, ops::Sign::dropped>(alpha, beta));
+  return stage([=](auto source) {
+    return detail::make_node(ops::Convert<std::uint8_t, ops::Sign::dropped>(alpha, beta), source);
+  });
 }
 
 /// `table` is any container of 256 samples, or of 256 pixels with the image's channels. It is
