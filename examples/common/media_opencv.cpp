@@ -21,6 +21,21 @@ void silence_logs() {
   }
 }
 
+/// FFmpeg takes what precedes a colon for a protocol, unless the name starts as a path does.
+std::string for_ffmpeg(const std::string& name) {
+  return name.find("://") == std::string::npos ? (std::filesystem::path(".") / name).string()
+                                               : name;
+}
+
+/// The frames stored in a file, decoding none. A trimmed MP4 stores more than it shows.
+double count_packets(const std::string& name) {
+  cv::VideoCapture packets(for_ffmpeg(name), cv::CAP_FFMPEG);
+  packets.set(cv::CAP_PROP_FORMAT, -1);
+  double count = 0;
+  while (packets.grab()) ++count;
+  return count;
+}
+
 class Decoder {
  public:
   explicit Decoder(const std::string& name)
@@ -28,7 +43,7 @@ class Decoder {
                 name.find_first_not_of("0123456789") == std::string::npos),
         name_(camera_ ? "camera " + name : name),
         capture_(camera_ ? cv::VideoCapture(std::stoi(name))
-                         : cv::VideoCapture(name, cv::CAP_FFMPEG)) {
+                         : cv::VideoCapture(for_ffmpeg(name), cv::CAP_FFMPEG)) {
     if (!capture_.read(decoded_)) {
       throw std::runtime_error("cannot read " + name_ +
                                ": it is missing, or not video or a picture");
@@ -69,8 +84,8 @@ class Decoder {
   void check_complete() const {
     if (camera_) throw std::runtime_error(name_ + " stopped delivering frames");
     const double declared = capture_.get(cv::CAP_PROP_FRAME_COUNT);
-    if (declared > 0 &&
-        declared - reached_ > 1 + std::min(frames_per_second() / 2, declared / 10)) {
+    const double least = declared - 1 - std::min(frames_per_second() / 2, declared / 10);
+    if (reached_ < least && (live() || count_packets(name_) < least)) {
       throw std::runtime_error(name_ + " is cut off: it ends after " + std::to_string(frames_) +
                                " of " + std::to_string(std::llround(declared)) + " frames");
     }
@@ -89,7 +104,7 @@ class OpenCvRecorder : public TrackRecorder {
   OpenCvRecorder(const std::string& path, cv::Size size, double frames_per_second)
       : path_(path), trail_(size, CV_8U, cv::Scalar(0)) {
     if (!cv::haveImageWriter(path) &&
-        !video_.open(path, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'),
+        !video_.open(for_ffmpeg(path), cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'),
                      frames_per_second, size)) {
       fail();
     }

@@ -197,6 +197,26 @@ TEST_SUITE("puck_tracker") {
     CHECK(run(tracker + word(sample("Megamind.avi")) + "--roi 0,0,8,8").status == 0);
   }
 
+  TEST_CASE("a trimmed MP4, which stores frames that it does not show, is whole") {
+    const Folder folder;
+    REQUIRE(run("ffmpeg -nostdin -f lavfi -i testsrc=d=4:s=64x48:r=10 -c:v mpeg4 -g 100" +
+                word(folder / "long.mp4") + "&& ffmpeg -nostdin -ss 2 -i" +
+                word(folder / "long.mp4") + "-c copy" + word(folder / "trimmed.mp4"))
+                .status == 0);
+    REQUIRE(cv::VideoCapture(folder / "trimmed.mp4").get(cv::CAP_PROP_FRAME_COUNT) == 40);
+    const Outcome outcome = run(tracker + word(folder / "trimmed.mp4"));
+    CHECK(outcome.status == 0);
+    CHECK(parse_csv(outcome.output).size() == 21);
+  }
+
+  TEST_CASE("a file's name may have a colon") {
+    const Folder folder;
+    REQUIRE(cv::imwrite(folder / "12:30.png", disc()));
+    check_track(run("cd" + word(folder / "") + "&&" + tracker + "12:30.png --save 12:30.avi"),
+                header + row(0, Chain().points(disc())));
+    CHECK(exists(folder / "12:30.avi"));
+  }
+
   TEST_CASE("a closed pipe stops it") {
     const Outcome outcome = run(tracker + "--frames 1000000000 --size 64x48 | head -n 1");
     check_failure(outcome, "cannot write to standard output");
