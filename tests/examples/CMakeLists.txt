@@ -24,9 +24,9 @@ function(test_example example)
     target_link_libraries(example_tests PRIVATE ${example}_scene)
   endif()
   foreach(suite ${example} ${ARGN})
-    add_test(NAME examples.${suite} COMMAND example_tests --test-suite=${suite})
+    add_test(NAME examples/${suite} COMMAND example_tests --test-suite=${suite})
     # Several programs run at once, and OpenMP's spinning threads would starve each other.
-    set_tests_properties(examples.${suite} PROPERTIES LABELS examples TIMEOUT 600
+    set_tests_properties(examples/${suite} PROPERTIES LABELS examples TIMEOUT 600
                          ENVIRONMENT OMP_WAIT_POLICY=passive
                          FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   endforeach()

@@ -20,7 +20,7 @@ if(FUSECV_CUDA)
 endif()
 
 foreach(suite IN LISTS suites)
-  add_test(NAME interop.${suite} COMMAND interop_tests --test-suite=${suite})
-  set_tests_properties(interop.${suite} PROPERTIES LABELS interop
+  add_test(NAME interop/${suite} COMMAND interop_tests --test-suite=${suite})
+  set_tests_properties(interop/${suite} PROPERTIES LABELS interop
                        SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
