@@ -20,7 +20,8 @@ without_warnings() {
 }
 
 configure_fusecv() {
-  without_warnings cmake -S fusecv -B fusecv/build -DFUSECV_BUILD_EXAMPLES=OFF -DFUSECV_USE_CUDA=OFF
+  without_warnings cmake -S fusecv -B fusecv/build -G Ninja \
+    -DFUSECV_BUILD_EXAMPLES=OFF -DFUSECV_USE_CUDA=OFF
 }
 
 build_consumer() {
