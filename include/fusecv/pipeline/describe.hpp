@@ -34,6 +34,8 @@ class Describer {
 #if FUSECV_HAS_CUDA
     if (on_gpu())
       tensor_cores = describe_kernel(resources_.cuda.info<cuda::RegularWork<Root>, Root>());
+#else
+    static_cast<void>(resources_);  // g++ 11 and older reject [[maybe_unused]] on a member
 #endif
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
@@ -77,7 +79,7 @@ class Describer {
 #endif
 
   Backend backend_;
-  [[maybe_unused]] Resources& resources_;
+  Resources& resources_;
   std::ostringstream out_;
   int kernels_ = 0;
 };
