@@ -7,6 +7,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
+#include <regex>
 
 #include "common/media.hpp"
 
@@ -80,9 +81,12 @@ class Decoder {
 
  private:
   /// OpenCV ends a damaged file as it does a whole one, so compare with the length in its header.
-  /// That may be an estimate, or the sound's: allow a frame and half a second, or less of a clip.
+  /// Only AVI and MP4 count the video's own frames there; other formats' lengths may be the sound's.
+  /// Allow a frame and half a second, or less of a short clip.
   void check_complete() const {
     if (camera_) throw std::runtime_error(name_ + " stopped delivering frames");
+    static const std::regex counts_its_frames(R"(.*\.(avi|mp4|m4v|mov))", std::regex::icase);
+    if (!std::regex_match(name_, counts_its_frames)) return;
     const double declared = capture_.get(cv::CAP_PROP_FRAME_COUNT);
     const double least = declared - 1 - std::min(frames_per_second() / 2, declared / 10);
     if (reached_ < least && (live() || count_packets(name_) < least)) {

@@ -36,4 +36,4 @@ class EglBuffers {
 void blur_buffer(const examples::Blur& blur, EglBuffers& buffers, EGLImageKHR image) {
   blur(buffers.view(image));
 }
-// [deepstream]
+// [/deepstream]
