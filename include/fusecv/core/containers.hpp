@@ -65,7 +65,7 @@ FUSECV_INLINE constexpr const T& item(const TupleItem<Index, T>& tuple) {
 }
 
 template <int Index, class T>
-TupleItem<Index, T> select_item(const TupleItem<Index, T>*);
+FUSECV_HOST_DEVICE TupleItem<Index, T> select_item(const TupleItem<Index, T>*);
 
 template <int Index, class AnyTuple>
 using ItemType = typename decltype(select_item<Index>(static_cast<AnyTuple*>(nullptr)))::type;

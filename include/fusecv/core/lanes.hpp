@@ -101,7 +101,7 @@ FUSECV_INLINE V bit_not(V a) {
 /// `a` where the mask is set, `b` elsewhere.
 template <class T>
 FUSECV_INLINE T blend(std::uint8_t mask, T a, T b) {
-  return mask != 0 ? a : b;
+  return detail::choose(mask != 0, a, b);
 }
 FUSECV_INLINE Quad blend(Quad mask, Quad a, Quad b) {
   return {(a.bits & mask.bits) | (b.bits & ~mask.bits)};

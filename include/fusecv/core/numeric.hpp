@@ -23,6 +23,24 @@ FUSECV_INLINE To bit_cast(const From& from) {
   return to;
 }
 
+/// `condition ? a : b`. On the CPU it works on bits: a branch, which compilers may make of a choice
+/// between floats or by a parameter, would keep the loop around it from being vectorised.
+template <class T>
+FUSECV_INLINE T choose(bool condition, T a, T b) {
+#if !defined(__CUDA_ARCH__)
+  if constexpr (std::is_integral_v<T>) {
+    const auto mask = static_cast<T>(-static_cast<T>(condition));
+    return static_cast<T>((a & mask) | (b & ~mask));
+  } else if constexpr (std::is_same_v<T, float>) {
+    return bit_cast<float>(
+        choose(condition, bit_cast<std::uint32_t>(a), bit_cast<std::uint32_t>(b)));
+  } else
+#endif
+  {
+    return condition ? a : b;
+  }
+}
+
 /// a * b + c with one rounding.
 FUSECV_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 
@@ -64,8 +82,8 @@ FUSECV_INLINE T saturate_cast(From value) {
 #if defined(__CUDA_ARCH__)
     const Real clamped = fmin(fmax(static_cast<Real>(value), low), high);
 #else
-    const Real raised = value > low ? value : low;
-    const Real clamped = raised < high ? raised : high;
+    const Real raised = detail::choose<Real>(value > low, value, low);
+    const Real clamped = detail::choose(raised < high, raised, high);
 #endif
     if constexpr (std::is_same_v<Real, float>) {
       return static_cast<T>(detail::round_small(clamped));

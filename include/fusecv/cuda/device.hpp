@@ -98,7 +98,11 @@ FUSECV_DEVICE bool arrive(std::uint32_t* counter, std::uint32_t expected) {
 }
 
 /// Reads past this SM's cache, to see what other blocks wrote.
-FUSECV_DEVICE Word load_fresh(const Word* address) { return __ldcg(address); }
+FUSECV_DEVICE Word load_fresh(const Word* address) {
+  Word word = 0;
+  asm volatile("ld.global.cg.b32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
+  return word;
+}
 
 /// One store to global memory. Left to itself, nvcc sometimes makes four of it.
 template <int Count>

@@ -16,7 +16,7 @@ inline constexpr bool packed_step = runs_packed<S>(typename S::Arguments{});
 
 template <class S, int... Ks>
 constexpr bool runs_packed(Ints<Ks...> /*arguments*/) {
-  if constexpr (S::Node::is_sink || S::gathered) {
+  if constexpr (S::Node::is_sink || (S::gathered && S::kind == ops::Kind::input)) {
     return false;
   } else if constexpr (S::kind == ops::Kind::point) {
     return S::Op::lanewise && (is_byte<typename S::template Argument<Ks>::Output::Sample> && ...) &&
@@ -83,7 +83,12 @@ class Strip {
       });
       FUSECV_NO_UNROLL
       for (int row = block_.warp; row < band; row += warps) {
-        this->template request<Level>(tile_.y_begin - warm_up_rows + lead<Level> + row, row);
+        const int y = tile_.y_begin - warm_up_rows + lead<Level> + row;
+        this->template request<Level>(y, row);
+        // A short tile would otherwise wait for memory twice: for the halo, then for its own rows.
+        if (warm_up_rows == 0 || !this->template needs<Level>(y + band)) continue;
+        this->template for_each_of<Kind::input, Level>(
+            [&](auto step) { item<decltype(step)::index>(cursors_).prefetch(y + band); });
       }
     });
     for_each_step<Root>([&](auto step) {
@@ -254,8 +259,10 @@ class Strip {
   FUSECV_DEVICE auto compute([[maybe_unused]] const Values& values, [[maybe_unused]] Point at,
                              [[maybe_unused]] int row, [[maybe_unused]] int column,
                              Ints<Ks...> /*arguments*/) const {
-    if constexpr (S::gathered && S::Node::arity == 2) {
-      return map<S, Values>(at, to_plain(argument<S, 1>(values)));
+    if constexpr (S::kind == Kind::sampler && S::Node::arity == 2) {
+      return sample<S, Values>(at, spread(to_plain(argument<S, 1>(values))));
+    } else if constexpr (S::kind == Kind::sampler) {
+      return sample<S, Values>(at);
     } else if constexpr (S::gathered) {
       return map<S, Values>(at);
     } else if constexpr (S::kind == Kind::point) {
@@ -267,20 +274,54 @@ class Strip {
     }
   }
 
+  FUSECV_DEVICE Point inside(int x, int y) const {
+    return {smaller(larger(x, 0), frame_.size.width - 1), y};
+  }
+
   template <class S, class Values, class... Runs>
   FUSECV_DEVICE auto map(Point at, const Runs&... runs) const {
     ItemType<S::index, Values> result;
     FUSECV_UNROLL
     for (int i = 0; i < result.size; ++i) {
-      const Point inside{smaller(larger(at.x + i, 0), frame_.size.width - 1), at.y};
       if constexpr (S::gathered) {
-        result[i] = gatherer_.template gather<S>(inside, runs[i]...);
+        result[i] = gatherer_.template gather<S>(inside(at.x + i, at.y));
       } else {
-        result[i] =
-            ops::evaluate(block_.template op<S>(), block_.template table<S>(), inside, runs[i]...);
+        result[i] = ops::evaluate(block_.template op<S>(), block_.template table<S>(),
+                                  inside(at.x + i, at.y), runs[i]...);
       }
     }
     return result;
+  }
+
+  /// Neighbouring lanes sample neighbouring pixels, whose sources share cache lines. The warp's
+  /// scratch then turns those into runs.
+  template <class S, class Values, class... Spread>
+  FUSECV_DEVICE auto sample(Point at, const Spread&... others) const {
+    using P = typename S::Output;
+    PlainRun<P, run> pixels;
+    const int first = at.x - lane_index() * (run - 1);
+    FUSECV_UNROLL
+    for (int i = 0; i < run; ++i)
+      pixels[i] = gatherer_.template gather<S>(inside(first + i * warp_size, at.y), others[i]...);
+    auto* row = reinterpret_cast<P*>(block_.warp_scratch());
+    FUSECV_UNROLL
+    for (int i = 0; i < run; ++i) row[i * warp_size + lane_index()] = pixels[i];
+    device::sync_warp();
+    const auto bytes = load_vector<ItemType<S::index, Values>>(row + lane_index() * run);
+    device::sync_warp();
+    return from_image_order(bytes);
+  }
+
+  /// From a run per lane to the order in which `sample` takes pixels.
+  template <class Run>
+  FUSECV_DEVICE Run spread(Run pixels) const {
+    auto* row = reinterpret_cast<typename Run::value_type*>(block_.warp_scratch());
+    store_vector(row + lane_index() * run, pixels);
+    device::sync_warp();
+    FUSECV_UNROLL
+    for (int i = 0; i < run; ++i) pixels[i] = row[i * warp_size + lane_index()];
+    device::sync_warp();
+    return pixels;
   }
 
   const Block& block_;

@@ -21,7 +21,8 @@ struct Needs {
   int level = pulled;
   int loaded_pixel_bytes = 0;
   int stored_pixel_bytes = 0;
-  int column_sum_bytes = 0;  ///< For each column of the strip
+  int sampled_pixel_bytes = 0;  ///< Or of the sampler's map, if that is more
+  int column_sum_bytes = 0;     ///< For each column of the strip
   int bins_bytes = 0;
   int table_bytes = 0;
   int total_bytes = 0;  ///< In each thread's registers
@@ -41,6 +42,9 @@ constexpr Needs needs_of() {
   needs.plane = S::plane;
   if constexpr (S::kind == ops::Kind::input) {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
+  } else if constexpr (S::kind == ops::Kind::sampler) {
+    using Last = typename S::Node::template Argument<S::Node::arity - 1>;
+    needs.sampled_pixel_bytes = larger(sizeof(typename Op::Output), sizeof(typename Last::Output));
   } else if constexpr (S::kind == ops::Kind::store) {
     needs.stored_pixel_bytes = sizeof(typename Op::Output);
   } else if constexpr (S::kind == ops::Kind::reduction) {
@@ -129,7 +133,8 @@ struct Planner {
         layout.warp_bytes =
             larger(layout.warp_bytes, warp_size * run * step.stored_pixel_bytes + chunk);
       }
-      layout.warp_bytes = larger(layout.warp_bytes, window.warp_bytes);
+      layout.warp_bytes = larger(
+          layout.warp_bytes, larger(window.warp_bytes, warp_size * run * step.sampled_pixel_bytes));
     }
     layout.warp_scratch = layout.bytes;
     layout.bytes += warps * layout.warp_bytes;

@@ -78,6 +78,12 @@ class RowLoader {
     }
   }
 
+  /// Starts moving a row toward the cache, before its buffer is free.
+  FUSECV_DEVICE void prefetch(int y) const {
+    const int at = smaller(larger(start_ + lane_index() * (bytes / warp_size), 0), row_bytes_ - 1);
+    device::prefetch(from_x_.row(y) + (at - start_));
+  }
+
   /// Completes up to `Rows` rows, `step` apart in the image and in the buffers, where `wanted(y)`.
   /// Half the lanes fetch a row's partial first chunk, and half its partial last one. All the
   /// loads come first, so the warp waits for memory once, and the next `Rows` rows' are prefetched.

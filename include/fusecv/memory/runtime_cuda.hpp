@@ -151,7 +151,7 @@ inline void allocate(Allocation& allocation, Memory memory) {
 inline void release(Allocation& allocation) noexcept {
   if (allocation.memory == Memory::host) return free_host(allocation);
   if (allocation.returned != nullptr) cudaEventDestroy(allocation.returned);
-  (allocation.memory == Memory::pinned ? cudaFreeHost : cudaFree)(allocation.data);
+  allocation.memory == Memory::pinned ? cudaFreeHost(allocation.data) : cudaFree(allocation.data);
 }
 
 inline void require_current_device(int device) {

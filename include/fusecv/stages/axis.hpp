@@ -28,7 +28,8 @@ struct Axis {
   }
 
   FUSECV_INLINE bool uses(int tap) const {
-    return Mode == Sizing::fixed || (tap >= first && tap < first + count);
+    return Mode == Sizing::fixed ||
+           static_cast<unsigned>(tap - first) < static_cast<unsigned>(count);
   }
 
   /// Folds `step(value, tap)` over the taps in use.
@@ -37,7 +38,7 @@ struct Axis {
     FUSECV_ALWAYS_UNROLL
     for (int tap = 0; tap < taps; ++tap) {
       const Value next = step(value, tap);
-      value = uses(tap) ? next : value;
+      value = detail::choose(uses(tap), next, value);
     }
     return value;
   }

@@ -143,7 +143,7 @@ struct ShapedMorphology : MorphologyOp<Type, P> {
       FUSECV_ALWAYS_UNROLL
       for (int x = 0; x < Width; ++x) {
         const V next = ShapedMorphology::winner(best, at(x - radius_x, y - radius_y));
-        best = element.contains(x, y) ? next : best;
+        best = detail::choose(element.contains(x, y), next, best);
       }
     };
     if constexpr (Width * Height <= 15 * 15) {

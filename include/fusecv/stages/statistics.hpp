@@ -233,8 +233,8 @@ struct BoundingRect : ReductionOp {
     FUSECV_UNROLL
     for (int i = 0; i < Run::size; ++i) {
       const bool set = lanes::bit_and(lanes::nonzero(run[i][0]), mask[i][0]) != 0;
-      first = lanes::min(first, set ? i : Run::size);
-      last = lanes::max(last, set ? i : -1);
+      first = lanes::min(first, detail::choose(set, i, +Run::size));
+      last = lanes::max(last, detail::choose(set, i, -1));
     }
     if (last >= 0)
       total = merge(total, {{origin.x + first, origin.y}, {origin.x + last, origin.y}});
