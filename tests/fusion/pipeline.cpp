@@ -155,8 +155,9 @@ TEST_CASE("threads share nothing, and may share a pipeline") {
   std::vector<std::thread> threads;
   std::atomic<int> wrong{0};
   for (const double sigma : {0.5, 1.0, 2.0, 4.0}) {
-    threads.emplace_back([&, sigma, serial = pipeline(chain(sigma))(view)] {
-      const auto own = pipeline(chain(sigma));
+    auto made = pipeline(chain(sigma));
+    const auto serial = made(view);
+    threads.emplace_back([&, serial, own = std::move(made)] {
       fc::detail::OwnedStream stream;
       if (backend() == fc::Backend::cuda) stream.create();
       decltype(shared)::Result first;

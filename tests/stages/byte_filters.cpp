@@ -118,6 +118,18 @@ TEST_CASE("nothing outside a view is read") {
   expect_equal(out.read(), cv::Mat::zeros(8, 8, CV_8U));
 }
 
+TEST_CASE("small images at every offset from an aligned pitch") {
+  const cv::Mat image = random_image({14, 20}, CV_8U);
+  cv::Mat expected;
+  cv::blur(image, expected, {3, 3});
+  for (int offset = 0; offset < 64; ++offset) {
+    const Placed out(image, {offset, 64 - image.cols});
+    pipeline(fc::input<fc::Gray8>() | fc::blur<3>())(Placed(image).view<fc::Gray8>(),
+                                                     out.view<fc::Gray8>());
+    expect_equal(out.read(), expected);
+  }
+}
+
 TEST_CASE("the puck chain") { matches(puck_chain(), opencv_puck); }
 
 TEST_SUITE_END();

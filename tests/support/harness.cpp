@@ -41,6 +41,14 @@ fc::Memory memory() {
   return backend() == fc::Backend::cuda ? fc::Memory::device : fc::Memory::host;
 }
 
+void vary_gpu() {
+#if defined(FUSECV_DEVICE_HEADER)
+  static int made = 0;
+  constexpr int sms[] = {132, 1, 4};
+  lockstep::gpu().sms = sms[made++ % 3];
+#endif
+}
+
 cv::RNG& rng() {
   static cv::RNG generator;
   static std::string seeded_for;

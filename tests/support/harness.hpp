@@ -70,8 +70,12 @@ class Placed {
   std::ptrdiff_t pitch_;
 };
 
+/// In the lock-step runner, poses as a GPU with one, a few or many SMs, which tile differently.
+void vary_gpu();
+
 template <class... Expressions>
 auto pipeline(const Expressions&... expressions) {
+  vary_gpu();
   fc::Pipeline<Expressions...> made(expressions...);
   made.set_backend(backend());
   return made;

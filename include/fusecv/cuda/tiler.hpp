@@ -55,6 +55,7 @@ class Tiler {
       width = smaller(width, round_up(divide_up(lead + image.width, static_cast<int>(sms / units)),
                                       strip_step));
     }
+    lead %= width;  // or the first strip would be empty
     const int across = divide_up(lead + image.width, width);
     const bool whole_rows = work.sums_rows && across <= most_strips_in_turn;
     TileSize size = strips(std::int64_t{items} * (whole_rows ? 1 : across), image.height);
