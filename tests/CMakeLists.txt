@@ -23,8 +23,9 @@ function(add_suites prefix program backend)
   foreach(suite IN LISTS ARGN)
     add_test(NAME ${prefix}/${suite} COMMAND ${program} --backend=${backend} --test-suite=${suite})
     # A filter that matches nothing is a mistake, not a pass.
+    # Suites run side by side, and OpenMP's spinning threads would starve each other.
     set_tests_properties(${prefix}/${suite} PROPERTIES LABELS ${prefix} SKIP_RETURN_CODE 77
-                         FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+                         FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT OMP_WAIT_POLICY=passive)
   endforeach()
 endfunction()
 
@@ -48,6 +49,10 @@ if(FUSECV_CUDA)
   target_compile_definitions(fusecv_dp4a_tests PRIVATE FUSECV_FORCE_DP4A)
   add_suites(gpu_dp4a fusecv_dp4a_tests cuda byte_filters)
 
+  add_library(manual_snippets OBJECT)
+  fusecv_pipeline_sources(manual_snippets manual/snippets.cu)
+  target_link_libraries(manual_snippets PRIVATE test_dependencies)
+
   add_subdirectory(trace)
 endif()
 
@@ -59,3 +64,6 @@ endif()
 add_subdirectory(compiling)
 add_subdirectory(misuse)
 include(lessons.cmake)
+add_subdirectory(examples)
+add_subdirectory(interop)
+add_subdirectory(install)

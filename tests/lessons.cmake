@@ -2,7 +2,8 @@
 function(add_lesson_test number expected)
   if(TARGET lesson${number})
     add_test(NAME lessons/${number} COMMAND lesson${number})
-    set_tests_properties(lessons/${number} PROPERTIES LABELS examples ENVIRONMENT FUSECV_UNIFIED=pinned
+    set_tests_properties(lessons/${number} PROPERTIES LABELS examples
+                         ENVIRONMENT "FUSECV_UNIFIED=pinned;OMP_WAIT_POLICY=passive"
                          PASS_REGULAR_EXPRESSION "${expected}" SKIP_RETURN_CODE 77)
   endif()
 endfunction()

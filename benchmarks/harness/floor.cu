@@ -33,7 +33,8 @@ __global__ void empty_kernel() {}
 
 uint4* aligned(const void* address) {
   constexpr std::uintptr_t line = 128;
-  return reinterpret_cast<uint4*>(reinterpret_cast<std::uintptr_t>(address) / line * line);
+  auto* bytes = static_cast<char*>(const_cast<void*>(address));
+  return reinterpret_cast<uint4*>(bytes - reinterpret_cast<std::uintptr_t>(address) % line);
 }
 
 }  // namespace

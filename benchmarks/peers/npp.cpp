@@ -81,7 +81,8 @@ template <class Tap>
 std::vector<Tap> gaussian_taps(int side, double total) {
   const double sigma = 0.3 * ((side - 1) / 2.0 - 1) + 0.8;
   std::vector<double> bell(side);
-  for (int i = 0; i < side; ++i) bell[i] = std::exp(-std::pow((i - side / 2) / sigma, 2) / 2);
+  for (int i = 0; i < side; ++i)
+    bell[i] = std::exp(-std::pow((i - (side - 1) / 2.0) / sigma, 2) / 2);
   const double scale = total / std::accumulate(bell.begin(), bell.end(), 0.0);
   std::vector<Tap> taps;
   for (const double height : bell)

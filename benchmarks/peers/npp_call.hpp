@@ -78,7 +78,12 @@ class Call {
   template <class Query, class... More>
   Address scratch(Query query, const More&... more) {
     std::conditional_t<(NPP_VER_MAJOR * 100 + NPP_VER_MINOR > 1202), std::size_t, int> bytes = 0;
-    if (taken_ == kept_.size()) (*this)(query, size, more..., &bytes);
+    // One of NPP 11's queries takes no context.
+    if constexpr (std::is_invocable_v<Query, NppiSize, More..., decltype(&bytes)>) {
+      query(size, more..., &bytes);
+    } else if (taken_ == kept_.size()) {
+      (*this)(query, size, more..., &bytes);
+    }
     return buffer(bytes);
   }
 

@@ -34,8 +34,9 @@ std::vector<double> profile(const Mat& mask, int axis) {
   cv::reduce(mask, sums, axis, cv::REDUCE_SUM, CV_32S);
   std::vector<double> counts(sums.total());
   const int channels = sums.channels();
-  for (std::size_t i = 0; i < counts.size() * channels; ++i)
-    counts[i / channels] += sums.ptr<int>()[i] / 255;
+  for (std::size_t i = 0; i < counts.size() * channels; ++i) {
+    counts[i / channels] += sums.ptr<int>()[i] / 255.0;
+  }
   return counts;
 }
 

@@ -204,6 +204,9 @@ cudaError_t cudaMemset2DAsync(void* data, std::size_t pitch, int value, std::siz
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   return create("cudaStreamCreateWithFlags", stream);
 }
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return answer<unsigned long long>(id, reinterpret_cast<std::uintptr_t>(stream));
+}
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return call("cudaStreamSynchronize"); }
 

@@ -57,6 +57,7 @@ void arithmetic(double tolerance) {
   cv::multiply(x, y, expected[6], 0.013);
   cv::addWeighted(x, 0.7, y, -0.4, 3, expected[7]);
   std::vector<Placed> out;
+  out.reserve(8);
   for (int i = 0; i < 8; ++i) out.emplace_back(random_image(x.size(), x.type()));
   all(Placed(x).view<P>(), Placed(y).view<P>(), out[0].view<P>(), out[1].view<P>(),
       out[2].view<P>(), out[3].view<P>(), out[4].view<P>(), out[5].view<P>(), out[6].view<P>(),

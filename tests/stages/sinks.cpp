@@ -169,6 +169,26 @@ TEST_CASE("projections") {
   matches(fc::input<fc::Gray32f>() | fc::rowSums(), projection(1, CV_64F), double_tolerance);
 }
 
+TEST_CASE("one pipeline sums columns on two streams") {
+  const auto columns = pipeline(fc::input<fc::Bgr8>() | fc::columnSums());
+  fc::detail::OwnedStream streams[2];
+  for (fc::detail::OwnedStream& stream : streams) {
+    if (backend() == fc::Backend::cuda) stream.create();
+  }
+  const cv::Mat image = random_image({300, 40}, CV_8UC3);
+  cv::Mat expected;
+  projection(0, CV_32S)(image, expected);
+  const Placed in(image);
+  const Placed outs[] = {Placed(expected), Placed(expected)};
+  for (int i = 0; i < 6; ++i)
+    columns.async(streams[i % 2].get(), in.view<fc::Bgr8>(),
+                  outs[i % 2].view<fc::Bgr8::With<std::int32_t>>());
+  for (int i = 0; i < 2; ++i) {
+    fc::detail::synchronize(streams[i].get());
+    expect_equal(outs[i].read(), expected);
+  }
+}
+
 TEST_CASE("a user's reduction") {
   matches(gray | fc::reduce(std::uint64_t{0}, WeightedByColumn{}, Plus{}),
           [](Mat in) { return numbers(static_cast<std::uint64_t>(cv::moments(in).m10)); });

@@ -40,6 +40,11 @@ struct ItemCounters {
   PerResult<Root, SharedBins> bins;
 };
 
+/// The scratch for column sums holds a counter, then a row for each output.
+FUSECV_INLINE int column_scratch_offset(int output, int width) {
+  return chunk + output * width * int{sizeof(Pixel<double, 4>)};
+}
+
 template <class Root, class Work>
 struct Parameters {
   Root tree;
@@ -50,7 +55,8 @@ struct Parameters {
   TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
   PerResult<Root, BlockTotal>* partials;        ///< One per tile
   ItemCounters<Root>* counters;
-  std::uint8_t* arenas;  ///< One per block, if they are in global memory
+  std::uint8_t* columns;  ///< If not null, zeroed scratch in which to add column sums
+  std::uint8_t* arenas;   ///< One per block, if they are in global memory
   Work work;
 };
 

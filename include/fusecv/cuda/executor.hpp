@@ -67,8 +67,8 @@ class Executor {
         sizeof(Parameters<Root, Work>) <= 4096,
         "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
     KernelInfo& info = this->info<Work, Root>();
-    Parameters<Root, Work> parameters{tree, find_twins(tree), {},      0,       binding.totals,
-                                      {},   nullptr,          nullptr, nullptr, {}};
+    Parameters<Root, Work> parameters{
+        tree, find_twins(tree), {}, 0, binding.totals, {}, nullptr, nullptr, nullptr, nullptr, {}};
     const std::int64_t tiles = describe(parameters, info.tiler, binding, launch);
     require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
             " images this large is over the limit of one launch");
@@ -82,13 +82,20 @@ class Executor {
     }
     TotalsAt<Program<Root>::results> between{};
     if constexpr (Program<Root>::results > 0) between = find_scratch(parameters, info, launch);
+    if constexpr (planner<Root>.work().sums_columns && std::is_same_v<Work, RegularWork<Root>>) {
+      const int width = parameters.work.first.size.width;
+      if (launch.items == 1 && width <= most_columns_in_scratch) {
+        parameters.columns = columns_.get_if_own(
+            column_scratch_offset(Program<Root>::outputs, width), launch.stream);
+      }
+    }
     if (launch.dry) parameters.tiles = 0;
 
     for (int pass = 0; pass < Program<Root>::passes; ++pass) {
       const bool last = pass + 1 == Program<Root>::passes;
       if (pass > 0) parameters.first_pass = between;
       parameters.totals = last ? binding.totals : between;
-      if (!launch.dry) zero_projections(binding, launch, parameters.tile_size.whole_rows);
+      if (!launch.dry) zero_projections(parameters, binding, launch);
       check_cuda(device::launch(&fused_kernel<Root, Work>, info.arch, launch.dry ? 1 : blocks,
                                 threads, info.shared_bytes, launch.stream, parameters),
                  "cudaLaunchKernel");
@@ -204,18 +211,21 @@ class Executor {
     for (std::uint8_t*& first : between.first) {
       first = storage.partials->data() + partial_bytes + (first - parameters.totals.first[0]);
     }
-    parameters.counters =
-        reinterpret_cast<ItemCounters<Root>*>(storage.zeroes(items * sizeof(ItemCounters<Root>)));
+    parameters.counters = reinterpret_cast<ItemCounters<Root>*>(
+        storage.zeroed.get(items * sizeof(ItemCounters<Root>), launch.stream, storage.in_capture));
     return between;
   }
 
-  template <class Root>
-  static void zero_projections(const Binding<Root>& binding, const Launch& launch,
-                               bool whole_rows) {
+  /// Zeroes the outputs that the kernel adds into.
+  template <class Root, class Work>
+  static void zero_projections(const Parameters<Root, Work>& parameters,
+                               const Binding<Root>& binding, const Launch& launch) {
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if constexpr (S::kind == ops::Kind::projection) {
-        if (whole_rows && S::Op::summed == ops::Lines::rows) return;
+        if (S::Op::summed == ops::Lines::rows ? parameters.tile_size.whole_rows
+                                              : parameters.columns != nullptr)
+          return;
         launch.job.for_each_block(
             binding.first_output_slot + S::output, shape_of<typename S::Output>, launch.first_item,
             launch.items,
@@ -225,6 +235,7 @@ class Executor {
   }
 
   std::deque<KernelInfo> kernels_;
+  Zeroed columns_;
   std::vector<std::uint8_t> long_list_;
 };
 

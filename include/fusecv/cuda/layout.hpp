@@ -79,6 +79,7 @@ struct KindOfWork {
   bool filters = false;
   bool reduces = false;
   bool sums_rows = false;
+  bool sums_columns = false;
   bool only_streams = false;  ///< No window, table or reduction: a tile costs nothing to start
 };
 
@@ -172,7 +173,8 @@ struct Planner {
   constexpr KindOfWork work() const {
     KindOfWork kind{facts.levels() > 1,
                     facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
-                    greatest([](const Needs& n) { return n.sums_rows; }) != 0};
+                    greatest([](const Needs& n) { return n.sums_rows; }) != 0,
+                    greatest([](const Needs& n) { return n.column_sum_bytes; }) != 0};
     kind.only_streams = !kind.filters && !kind.reduces &&
                         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
     return kind;
@@ -230,6 +232,7 @@ struct Plan {
   static constexpr int copy_groups = layout.loading_levels * band / warps;
   static constexpr int blocks_per_sm =
       wanted_blocks_per_sm(bytes, planner<Root>.heavy(), planner<Root>.total_bytes());
+  static constexpr bool sums_columns = planner<Root>.work().sums_columns;
   static constexpr bool sums_rows = planner<Root>.work().sums_rows;
 
   template <int Index>

@@ -49,6 +49,12 @@ class Sinks {
   /// Called by the whole block at the end of a tile.
   FUSECV_DEVICE void finish() {
     for_each_step<Root>([&](auto step) { this->template publish<decltype(step)>(); });
+    if constexpr (Plan::sums_columns) {
+      auto* counter = reinterpret_cast<std::uint32_t*>(block_.parameters.columns);
+      if (counter != nullptr && is_last_block(counter, tile_.tiles_of_item)) {
+        for_each_step<Root>([&](auto step) { this->template deliver_columns<decltype(step)>(); });
+      }
+    }
     if constexpr (Program<Root>::results > 0) {
       if (!is_last_block(&counters().arrived, tile_.tiles_of_item)) return;
       for_each_step<Root>([&](auto step) { this->template conclude<decltype(step)>(); });
@@ -176,6 +182,27 @@ class Sinks {
     }
   }
 
+  /// Where the blocks add their column sums.
+  template <class S>
+  FUSECV_DEVICE typename S::Op::Sum* column_sums() const {
+    std::uint8_t* scratch = block_.parameters.columns;
+    return reinterpret_cast<typename S::Op::Sum*>(
+        scratch == nullptr ? frame_.planes[S::plane].data
+                           : scratch + column_scratch_offset(S::output, frame_.size.width));
+  }
+
+  template <class S>
+  FUSECV_DEVICE void deliver_columns() const {
+    if constexpr (S::kind == Kind::projection && bin_words < S >> 0) {
+      auto* output = reinterpret_cast<typename S::Op::Sum*>(output_row<S>(0));
+      for (int i = device::thread_index(); i < frame_.size.width * S::Output::channels;
+           i += threads) {
+        output[i] = load_fresh(column_sums<S>() + i);
+        column_sums<S>()[i] = 0;
+      }
+    }
+  }
+
   /// Moves the tile's totals to global memory. Ends with a barrier if there are any.
   template <class S>
   FUSECV_DEVICE void publish() const {
@@ -197,7 +224,7 @@ class Sinks {
       device::sync_block();
       for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
         device::atomic_add(
-            &output_row<S>(0)[tile_.x_begin + i / channels][i % channels],
+            column_sums<S>() + tile_.x_begin * channels + i,
             bins<S, typename S::Op::Sum>()[column_bin(
                 Plan::halo + tile_.x_begin - tile_.left + i / channels, i % channels)]);
       }

@@ -67,6 +67,9 @@ inline constexpr int strip_step = 32;
 /// Up to this many strips, a second launch to zero row sums costs more than taking them in turn.
 inline constexpr int most_strips_in_turn = 4;
 
+/// Up to this width, one block copying column sums from scratch beats a second launch to zero them.
+inline constexpr int most_columns_in_scratch = 2048;
+
 /// Strips start on this boundary of the output where its pitch allows, so that no two blocks write
 /// parts of one sector.
 inline constexpr int strip_alignment = 64;

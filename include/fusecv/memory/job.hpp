@@ -56,7 +56,10 @@ class Job {
     return picture;
   }
 
-  Size size(int slot, int item) const { return picture(slot, item).extent.size; }
+  Size size(int slot, int item) const {
+    return pictures_[static_cast<std::size_t>(slot) * described() + (regular_ ? 0 : item)]
+        .extent.size;
+  }
 
   /// Calls `body(region, area)` for pieces that together cover the first plane of `count` items.
   template <class Body>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fusecv/core/containers.hpp>
-#include <fusecv/memory/buffer.hpp>
+#include <fusecv/memory/zeroed.hpp>
 #include <tuple>
 
 namespace fusecv {
@@ -16,8 +16,7 @@ struct ResultStorage {
   GrowingBuffer totals;
   GrowingBuffer on_host;  ///< Where totals in device memory are read to
   GrowingBuffer partials;
-  GrowingBuffer zeroed;  ///< Every launch leaves it zero again
-  bool zeroed_is_clean = false;
+  Zeroed zeroed;
   Stream stream = nullptr;
   int items = -1;
   bool on_device = false;
@@ -32,20 +31,7 @@ struct ResultStorage {
     if (on_device) on_host.reserve(item_count * item_bytes, Memory::pinned, false);
   }
 
-#if FUSECV_HAS_CUDA
-  std::uint8_t* zeroes(std::size_t bytes) {
-    if (zeroed.reserve(bytes, Memory::device, in_capture)) zeroed_is_clean = false;
-    if (!zeroed_is_clean) {
-      const auto all = static_cast<std::ptrdiff_t>(zeroed->bytes());
-      zero_async(stream, zeroed->region(all), {all, 1});
-      synchronize(stream);  // the next call may be on another stream
-      zeroed_is_clean = true;
-    }
-    return zeroed->data();
-  }
-#endif
-
-  std::size_t scratch_bytes() const { return partials->bytes() + zeroed->bytes(); }
+  std::size_t scratch_bytes() const { return partials->bytes() + zeroed.bytes(); }
 };
 
 }  // namespace FUSECV_MODE

@@ -8,6 +8,7 @@
 #include <fusecv/core/error.hpp>
 #include <fusecv/memory/host_memory.hpp>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -100,6 +101,17 @@ inline bool capturing(Stream stream) {
   cudaStreamCaptureStatus status{};
   check_cuda(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
   return status != cudaStreamCaptureStatusNone;
+}
+
+/// Unlike a handle, an id is never reused or shared between threads. CUDA 11 has none.
+inline std::optional<std::uint64_t> stream_id([[maybe_unused]] Stream stream) {
+#if CUDART_VERSION >= 12000
+  unsigned long long id = 0;
+  check_cuda(cudaStreamGetId(stream, &id), "cudaStreamGetId");
+  return id;
+#else
+  return std::nullopt;
+#endif
 }
 
 inline Memory backing_of_unified() {

@@ -75,6 +75,7 @@ struct Resources {
 
  private:
   void copy(const Call& call, void (Staging::*copies)(Stream), double Meter::*time) {
+    if (!staging.moved()) return;
     const int before = staging.copies();
     (staging.*copies)(call.stream);
     if (call.meter != nullptr && staging.copies() > before) {
