@@ -41,9 +41,10 @@ cv::Mat to_nv12(const cv::Mat& i420) {
 
 TEST_SUITE("multi_camera") {
   TEST_CASE("the generated cameras equal OpenCV") {
-    std::vector<examples::Source<fusecv::Nv12>> cards(4);
+    std::vector<examples::Source<fusecv::Nv12>> cards;
+    cards.reserve(4);
     for (int camera = 0; camera < 4; ++camera) {
-      cards[camera] = examples::test_card({1920, 1080}, 3, camera);
+      cards.push_back(examples::test_card({1920, 1080}, 3, camera));
     }
     std::string expected;
     cv::Mat nv12(1620, 1920, CV_8U);

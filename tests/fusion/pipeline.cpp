@@ -118,6 +118,17 @@ TEST_CASE("point chains need no scratch in place or side by side") {
   CHECK(difference.scratch_bytes() == 256 * 40);
 }
 
+TEST_CASE("two images can swap in place") {
+  const cv::Mat first = random_image({90, 20}, CV_8U);
+  const cv::Mat second = random_image(first.size(), CV_8U);
+  const Placed a(first);
+  const Placed b(second);
+  pipeline(gray, fc::input<fc::Gray8, 1>())(a.view<fc::Gray8>(), b.view<fc::Gray8>(),
+                                            b.view<fc::Gray8>(), a.view<fc::Gray8>());
+  expect_equal(a.read(), second);
+  expect_equal(b.read(), first);
+}
+
 TEST_CASE("every kind of memory works") {
   const cv::Mat image = random_image({77, 31}, CV_8U);
   const auto blur = pipeline(gray | fc::GaussianBlur<5>());

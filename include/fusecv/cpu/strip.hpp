@@ -112,10 +112,17 @@ class Strip {
 
   template <int Level>
   void run_level(int y) {
+    // Every load comes before any store, since an output may be another expression's input.
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::level == Level && S::kind == ops::Kind::input)
+        this->template run_step<S>(y, Ints<>{});
+    });
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if (is_twin<S>(twins_)) return;
-      if constexpr (S::level == Level && S::kind != ops::Kind::outputs) {
+      if constexpr (S::level == Level && S::kind != ops::Kind::input &&
+                    S::kind != ops::Kind::outputs) {
         this->template run_step<S>(y, typename S::Arguments{});
       } else if constexpr (S::kind == ops::Kind::window && S::level == Level - 1) {
         item<S::index>(windows_).push(S::op(tree_), y, this->template argument<S, 0>());
