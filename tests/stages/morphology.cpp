@@ -39,6 +39,9 @@ TEST_CASE("shapes") {
 
 TEST_CASE("borders") {
   for (const fc::BorderType border : window_borders) {
+    matches(fc::input<fc::Gray32f>() | fc::erode<3>(border), [=](Mat in, cv::Mat& out) {
+      cv::erode(in, out, cv::Mat(), {-1, -1}, 1, border);
+    });
     matches(fc::input<fc::Gray8>() | fc::dilate<3>(fc::Border(border, 99)),
             [=](Mat in, cv::Mat& out) {
               cv::dilate(in, out, cv::Mat(), {-1, -1}, 1, border, 99);

@@ -17,13 +17,16 @@ enum BorderType : int {
   BORDER_DEFAULT = BORDER_REFLECT_101,
 };
 
-/// A border type and, for BORDER_CONSTANT, its value.
+/// A border type and, for BORDER_CONSTANT, its value. Without one it is OpenCV's default: zero, or
+/// for morphology a value that never wins.
 struct Border {
   BorderType type;
   Scalar value;
+  bool has_value = false;
 
-  constexpr Border(BorderType border_type = BORDER_DEFAULT, Scalar border_value = {})
-      : type(border_type), value(border_value) {}
+  constexpr Border(BorderType border_type = BORDER_DEFAULT) : type(border_type) {}
+  constexpr Border(BorderType border_type, Scalar border_value)
+      : type(border_type), value(border_value), has_value(true) {}
 };
 
 /// The position in [0, length) that stands in for `position`, or -1 for the constant.

@@ -3,7 +3,6 @@
 
 #include <fusecv/graph/dsl/points.hpp>
 #include <fusecv/stages/morphology.hpp>
-#include <optional>
 
 namespace fusecv {
 namespace detail {
@@ -14,15 +13,15 @@ struct Rectangle {
   Size size;
 };
 
-/// Without a border, pixels outside the image never win, as in OpenCV.
 template <MorphType Type, class P>
-Border morphology_border(const std::optional<Border>& border) {
-  return border.value_or(Border(BORDER_CONSTANT, Scalar::all(ops::MorphologyOp<Type, P>::neutral)));
+Border morphology_border(const Border& border) {
+  return border.has_value ? border
+                          : Border(border.type, Scalar::all(ops::MorphologyOp<Type, P>::neutral));
 }
 
 template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode>
 auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
-                   const std::optional<Border>& border) {
+                   const Border& border) {
   using X = ops::Axis<Width, Mode, Iterations>;
   using Y = ops::Axis<Height, Mode, Iterations>;
   return make_node(
@@ -33,7 +32,7 @@ auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
 
 template <MorphType Type, int Iterations, class E, int Width, int Height>
 auto apply_element(const E& source, const StructuringElement<Width, Height>& element,
-                   const std::optional<Border>& border) {
+                   const Border& border) {
   static_assert(Iterations >= 1, "fusecv: window sizes and iterations are at least 1.");
   const auto once = make_node(ops::ShapedMorphology<Type, PixelOf<E>, Width, Height>(
                                   element, morphology_border<Type, PixelOf<E>>(border)),
@@ -46,7 +45,7 @@ auto apply_element(const E& source, const StructuringElement<Width, Height>& ele
 }
 
 template <MorphType Type, int Iterations, class E, class Element>
-auto morphology(const E& source, const Element& element, const std::optional<Border>& border) {
+auto morphology(const E& source, const Element& element, const Border& border) {
   const auto erode = [&](const auto& x) {
     return apply_element<MORPH_ERODE, Iterations>(x, element, border);
   };
@@ -63,7 +62,7 @@ auto morphology(const E& source, const Element& element, const std::optional<Bor
 }
 
 template <MorphType Type, int Iterations, class Element>
-auto morphology_stage(const Element& element, const std::optional<Border>& border) {
+auto morphology_stage(const Element& element, const Border& border) {
   return stage(
       [=](const auto& source) { return morphology<Type, Iterations>(source, element, border); });
 }
@@ -72,14 +71,14 @@ auto morphology_stage(const Element& element, const std::optional<Border>& borde
 
 /// With a Width x Height rectangle.
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
-auto morphologyEx(const std::optional<Border>& border = {}) {
+auto morphologyEx(const Border& border = BORDER_CONSTANT) {
   return detail::morphology_stage<Type, Iterations>(
       detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}}, border);
 }
 
 /// With a rectangle of at most Width x Height.
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
-auto morphologyEx(Size size, const std::optional<Border>& border = {}) {
+auto morphologyEx(Size size, const Border& border = BORDER_CONSTANT) {
   return detail::morphology_stage<Type, Iterations>(
       detail::Rectangle<Width, Height, ops::Sizing::bounded>{size}, border);
 }
@@ -87,7 +86,7 @@ auto morphologyEx(Size size, const std::optional<Border>& border = {}) {
 /// With a shape such as MORPH_ELLIPSE, or an array of cells.
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
 auto morphologyEx(const std::common_type_t<StructuringElement<Width, Height>>& element,
-                  const std::optional<Border>& border = {}) {
+                  const Border& border = BORDER_CONSTANT) {
   return detail::morphology_stage<Type, Iterations>(element, border);
 }
 
