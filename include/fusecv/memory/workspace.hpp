@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/memory/buffer.hpp>
+#include <utility>
 
 namespace fusecv::detail {
 inline namespace FUSECV_MODE {

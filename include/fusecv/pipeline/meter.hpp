@@ -1,8 +1,10 @@
 // The timing behind Pipeline::profile.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
+#include <fusecv/core/containers.hpp>
 #include <fusecv/memory/buffer.hpp>
 #include <fusecv/trace/profile.hpp>
 
