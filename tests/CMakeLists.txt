@@ -14,6 +14,9 @@ list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE suite_sources)
 list(TRANSFORM suites REPLACE ".*/" "")
 set(support_sources support/main.cpp support/harness.cpp support/oracles.cpp support/chain.cpp)
 
+# This saves a third of nvcc's time. It concerns host code only: kernels are optimised in full.
+string(REPLACE -O3 -O1 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 add_library(test_dependencies INTERFACE)
 target_include_directories(test_dependencies INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_dependencies INTERFACE doctest::doctest opencv_core opencv_imgproc)
