@@ -81,8 +81,8 @@ class Decoder {
 
  private:
   /// OpenCV ends a damaged file as it does a whole one, so compare with the length in its header.
-  /// Only AVI and MP4 count the video's own frames there; other formats' lengths may be the sound's.
-  /// Allow a frame and half a second, or less of a short clip.
+  /// Only AVI and MP4 count the video's own frames there; other formats' lengths may be the
+  /// sound's. Allow a frame and half a second, or less of a short clip.
   void check_complete() const {
     if (camera_) throw std::runtime_error(name_ + " stopped delivering frames");
     static const std::regex counts_its_frames(R"(.*\.(avi|mp4|m4v|mov))", std::regex::icase);

@@ -212,7 +212,10 @@ TEST_SUITE("puck_tracker") {
   TEST_CASE("a video whose sound outlasts its picture is whole") {
     const Folder folder;
     for (const char* name : {"long_sound.mkv", "long_sound.mp4"}) {
-      REQUIRE(run("ffmpeg -nostdin -f lavfi -i testsrc=d=1:s=64x48:r=10 -f lavfi -i sine=d=4 -c:v mpeg4" + word(folder / name)).status == 0);
+      REQUIRE(run("ffmpeg -nostdin -f lavfi -i testsrc=d=1:s=64x48:r=10 -f lavfi -i sine=d=4 -c:v "
+                  "mpeg4" +
+                  word(folder / name))
+                  .status == 0);
       const Outcome outcome = run(tracker + word(folder / name));
       CHECK(outcome.status == 0);
       CHECK(parse_csv(outcome.output).size() == 11);
