@@ -85,6 +85,7 @@ std::vector<Tap> gaussian_taps(int side, double total) {
     bell[i] = std::exp(-std::pow((i - (side - 1) / 2.0) / sigma, 2) / 2);
   const double scale = total / std::accumulate(bell.begin(), bell.end(), 0.0);
   std::vector<Tap> taps;
+  taps.reserve(bell.size());
   for (const double height : bell)
     taps.push_back(static_cast<Tap>(height * scale + (std::is_integral_v<Tap> ? 0.5 : 0)));
   return taps;
@@ -133,9 +134,9 @@ Body median(int side) {
 }
 
 std::vector<Npp8u> disc(int side) {
-  std::vector<Npp8u> cells;
+  std::vector<Npp8u> cells(static_cast<std::size_t>(side) * side);
   for (int i = 0; i < side * side; ++i)
-    cells.push_back(std::hypot(i % side - side / 2, i / side - side / 2) < side / 2.0);
+    cells[i] = std::hypot(i % side - side / 2, i / side - side / 2) < side / 2.0;
   return cells;
 }
 
