@@ -61,9 +61,8 @@ inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
   return *counter == 0;
 }
 
-template <int Bytes>
-void copy_async(void* to, const void* from) {
-  lockstep::queue_copy(to, from, Bytes);
+inline void copy_async(void* to, const void* from) {
+  lockstep::queue_copy(to, from);
   if (lockstep::architecture() < 800) {
     lockstep::commit_copies();
     lockstep::wait_for_copies(0);
