@@ -19,7 +19,6 @@ namespace {
 
 constexpr int warp_size = 32;
 constexpr int max_threads = 256;
-constexpr int copy_bytes = 16;
 constexpr std::uint8_t poison = 0xA5;
 
 enum class Waiting { for_nothing, for_warp, for_block, finished };
@@ -27,6 +26,7 @@ enum class Waiting { for_nothing, for_warp, for_block, finished };
 struct Copy {
   void* to;
   const void* from;
+  std::size_t bytes;
   int group;
 };
 
@@ -140,13 +140,12 @@ const void* const* meet_block(const void* offer) {
   return block->block_offers.data();
 }
 
-void queue_copy(void* to, const void* from) {
-  expect((reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) %
-                 copy_bytes ==
-             0,
-         "an asynchronous copy is misaligned");
-  std::memset(to, poison, copy_bytes);
-  block->current().copies.push_back({to, from, block->current().committed});
+void queue_copy(void* to, const void* from, std::size_t bytes) {
+  expect(
+      (reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) % bytes == 0,
+      "an asynchronous copy is misaligned");
+  std::memset(to, poison, bytes);
+  block->current().copies.push_back({to, from, bytes, block->current().committed});
 }
 
 void commit_copies() { ++block->current().committed; }
@@ -154,7 +153,8 @@ void commit_copies() { ++block->current().committed; }
 void wait_for_copies(int pending) {
   Thread& thread = block->current();
   while (!thread.copies.empty() && thread.copies.front().group < thread.committed - pending) {
-    std::memcpy(thread.copies.front().to, thread.copies.front().from, copy_bytes);
+    const Copy& copy = thread.copies.front();
+    std::memcpy(copy.to, copy.from, copy.bytes);
     thread.copies.pop_front();
   }
 }

@@ -24,7 +24,7 @@ const void* const* meet_warp(const void* offer = nullptr);
 const void* const* meet_block(const void* offer = nullptr);
 
 /// The target is poisoned at once, and written only when its group is waited for.
-void queue_copy(void* to, const void* from);
+void queue_copy(void* to, const void* from, std::size_t bytes);
 void commit_copies();
 void wait_for_copies(int pending);
 

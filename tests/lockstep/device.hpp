@@ -61,8 +61,9 @@ inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
   return *counter == 0;
 }
 
-inline void copy_async(void* to, const void* from) {
-  lockstep::queue_copy(to, from);
+template <int Bytes>
+void copy_async(void* to, const void* from) {
+  lockstep::queue_copy(to, from, Bytes);
   if (lockstep::architecture() < 800) {
     lockstep::commit_copies();
     lockstep::wait_for_copies(0);

@@ -139,13 +139,21 @@ FUSECV_DEVICE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-/// Starts copying 16 aligned bytes from global to shared memory.
+/// Starts copying 4 or 16 aligned bytes from global to shared memory.
+template <int Bytes>
 FUSECV_DEVICE void copy_async(void* to, const void* from) {
+  static_assert(Bytes == 4 || Bytes == 16);
 #if FUSECV_ARCH >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
-               : "memory");
+  if constexpr (Bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
+                 : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared_address(to)), "l"(from)
+                 : "memory");
+  }
 #else
-  *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+  using Unit = std::conditional_t<Bytes == 16, uint4, Word>;
+  *static_cast<Unit*>(to) = *static_cast<const Unit*>(from);
 #endif
 }
 

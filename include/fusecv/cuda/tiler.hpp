@@ -18,9 +18,10 @@ inline int cuts_per_strip(int units, std::int64_t strips, double extra_units, in
         smaller<std::int64_t>(larger<std::int64_t>(std::int64_t{per_sm} * sms / strips, 1), units));
     const auto tiles = divide_up<std::int64_t>(strips * cuts, sms);
     const auto waves = divide_up<std::int64_t>(tiles, blocks_per_sm);
-    const double time =
-        static_cast<double>(tiles) * (static_cast<double>(units) / cuts + extra_units) +
-        static_cast<double>(waves) * (divide_up(units, cuts) + extra_units);
+    const double tallest = divide_up(units, cuts) + extra_units;
+    // Tall and short tiles even out only on an SM that gets several.
+    const double typical = tiles == 1 ? tallest : static_cast<double>(units) / cuts + extra_units;
+    const double time = static_cast<double>(tiles) * typical + static_cast<double>(waves) * tallest;
     if (time < best_time) best_time = time, best_cuts = cuts;
   }
   return best_cuts;

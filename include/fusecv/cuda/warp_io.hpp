@@ -1,6 +1,6 @@
 // A warp's coalesced loads and stores of part of an image row, at any alignment. Global memory is
 // touched in aligned 16-byte chunks; shared memory absorbs the shift. No byte outside the row is
-// read or written: a chunk that the row only partly covers moves byte by byte.
+// read or written: a chunk that the row only partly covers moves in bytes or words.
 #pragma once
 
 #include <fusecv/core/plane.hpp>
@@ -43,6 +43,8 @@ FUSECV_DEVICE T load_shifted(const std::uint8_t* aligned, int offset) {
 template <class P, int Pixels, Space Where = Space::shared>
 class RowLoader {
   static constexpr int bytes = Pixels * sizeof(P);
+  /// Asynchronous copies move no less than a word, so only rows of whole words end without a wait.
+  static constexpr bool in_words = sizeof(typename P::Sample) == 4 && Where == Space::shared;
 
  public:
   static constexpr int buffer_bytes = bytes + chunk;
@@ -71,10 +73,15 @@ class RowLoader {
       const bool in_buffer = i + warp_size * chunk <= bytes || offset + i < bytes;
       if (!in_buffer || static_cast<unsigned>(start_ + offset + i) >= chunk_starts) continue;
       if constexpr (Where == Space::shared) {
-        device::copy_async(target + i, source + i);
+        device::copy_async<chunk>(target + i, source + i);
       } else {
         store_vector(target + i, load_vector<Vector<chunk>>(source + i));
       }
+    }
+    if constexpr (in_words) {
+      if (partial_ == 0) return;
+      const Remnant own = remnant<4>(y);
+      if (own.place >= 0) device::copy_async<4>(buffer + own.place, own.source);
     }
   }
 
@@ -85,29 +92,23 @@ class RowLoader {
   }
 
   /// Completes up to `Rows` rows, `step` apart in the image and in the buffers, where `wanted(y)`.
-  /// Half the lanes fetch a row's partial first chunk, and half its partial last one. All the
-  /// loads come first, so the warp waits for memory once, and the next `Rows` rows' are prefetched.
+  /// All the loads come first, so the warp waits for memory once, and the next `Rows` rows' are
+  /// prefetched.
   template <int Rows, class Wanted>
   FUSECV_DEVICE void finish(std::uint8_t* buffer, int first_y, int step, Wanted wanted) const {
-    if (partial_ == 0) return;
+    if (in_words || partial_ == 0) return;
     Array<int, Rows> places;
     Array<std::uint8_t, Rows> values{};
     FUSECV_UNROLL
     for (int i = 0; i < Rows; ++i) {
       places[i] = -1;
       if (!wanted(first_y + i * step)) continue;
-      const std::uint8_t* row = from_x_.row(first_y + i * step) - start_;
-      const int head_end = smaller(-misalignment(row) & (chunk - 1), row_bytes_);
-      const int tail_start = larger(row_bytes_ - misalignment(row + row_bytes_), head_end);
-      const bool in_head = lane_index() < chunk;
-      const int at = in_head ? lane_index() : tail_start + lane_index() - chunk;
-      const int place = at - start_ + misalignment(row + start_);
-      if (at >= (in_head ? head_end : row_bytes_) || static_cast<unsigned>(place) >= buffer_bytes)
-        continue;
-      places[i] = i * step * buffer_bytes + place;
-      values[i] = row[at];
+      const Remnant own = remnant<1>(first_y + i * step);
+      if (own.place < 0) continue;
+      places[i] = i * step * buffer_bytes + own.place;
+      values[i] = *own.source;
       if (wanted(first_y + (i + Rows) * step))
-        device::prefetch(row + Rows * step * from_x_.pitch + at);
+        device::prefetch(own.source + Rows * step * from_x_.pitch);
     }
     FUSECV_UNROLL
     for (int i = 0; i < Rows; ++i) {
@@ -123,6 +124,25 @@ class RowLoader {
   }
 
  private:
+  struct Remnant {
+    const std::uint8_t* source;
+    int place;  ///< In the buffer; negative if the lane has nothing to move
+  };
+
+  /// This lane's `Unit` bytes of a row's partial chunks: the first chunk, then the last.
+  template <int Unit>
+  FUSECV_DEVICE Remnant remnant(int y) const {
+    const std::uint8_t* row = from_x_.row(y) - start_;
+    const int head_end = smaller(-misalignment(row) & (chunk - 1), row_bytes_);
+    const int tail_start = larger(row_bytes_ - misalignment(row + row_bytes_), head_end);
+    const int own = lane_index() * Unit;
+    const int at = own < chunk ? own : tail_start + own - chunk;
+    const int place = at - start_ + misalignment(row + start_);
+    if (at >= (own < chunk ? head_end : row_bytes_) || static_cast<unsigned>(place) >= buffer_bytes)
+      return {nullptr, -1};
+    return {row + at, place};
+  }
+
   Plane from_x_;
   int start_;  ///< The offset in a row of pixel `x`
   int row_bytes_;
