@@ -84,6 +84,17 @@ OwnedFrame pinned_copy(const Frame& frame) {
   return pinned;
 }
 
+/// The least that a frame in host memory can cost.
+Measurement pinned_upload(const Case& puck) {
+  const OwnedFrame sent = pinned_copy(puck.input(0));
+  const OwnedFrame uploaded = device_frame(sent.size(), sent.format);
+  const double seconds = wall_seconds_per_call([&] {
+    copy(main_stream(), sent, uploaded);
+    synchronize(main_stream());
+  });
+  return {seconds, {{"bytes_per_second", sent.bytes() / seconds}}};
+}
+
 /// As a plugin does it: blur the buffer, and wait before passing it on.
 Measurement pinned_blur(const Case& blur, const char* implementation) {
   const OwnedFrame frame = pinned_copy(blur.input(0));
@@ -139,6 +150,7 @@ void add_call_rows(Rows& rows) {
     add("puck_latency", puck, "empty_kernel", [](const Case& /*puck*/) { return empty_kernel(); });
     add("puck_pageable", puck, "fusecv", pageable);
     add("puck_pageable", puck, "opencv_cuda", opencv_pageable);
+    add("puck_pageable", puck, "pinned_upload", pinned_upload);
   }
 
   for (const bool warmed_up : {false, true}) {

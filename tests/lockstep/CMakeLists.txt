@@ -23,8 +23,8 @@ function(add_lockstep_program target arch)
   target_link_libraries(${target} PRIVATE lockstep_runner)
 endfunction()
 
-add_lockstep_program(lockstep_tests 870 ${suite_sources} memory/runtime_calls.cpp)
-add_suites(lockstep lockstep_tests cuda ${suites} gpu_only runtime_calls)
+add_lockstep_program(lockstep_tests 870 ${suite_sources} memory/runtime_calls.cpp memory/relay.cpp)
+add_suites(lockstep lockstep_tests cuda ${suites} gpu_only runtime_calls relay)
 
 add_lockstep_program(lockstep_sm75_tests 750 stages/byte_filters.cpp)
 add_suites(lockstep_sm75 lockstep_sm75_tests cuda byte_filters)

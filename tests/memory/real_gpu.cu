@@ -97,6 +97,24 @@ TEST_CASE("a graph keeps its scratch when a larger frame comes") {
   expect_equal(small.read(), expected);
 }
 
+TEST_CASE("large pageable frames may change as soon as a call returns, on either of two streams") {
+  const OwnStream streams[2];
+  const auto invert = pipeline(~fc::input<fc::Bgr8>());
+  const cv::Size size = runs_at_speed() ? cv::Size{2501, 1500} : cv::Size{501, 200};
+  const cv::Mat first = random_image(size, CV_8UC3);
+  const cv::Mat frame = first.clone();
+  const Placed outputs[] = {Placed(first), Placed(first)};
+  for (int i = 0; i < 2; ++i) {
+    invert.async(streams[i].get(), fc::view<fc::Bgr8>(frame), outputs[i].view<fc::Bgr8>());
+    cv::bitwise_not(frame, frame);
+  }
+  invert(fc::view<fc::Bgr8>(frame), fc::view<fc::Bgr8>(frame));
+  for (const OwnStream& stream : streams) fc::detail::synchronize(stream.get());
+  expect_equal(outputs[0].read(), ~first);
+  expect_equal(outputs[1].read(), first);
+  expect_equal(frame, ~first);
+}
+
 TEST_CASE("back-to-back launches see each other's pixels") {
   const OwnStream stream;
   const auto blur = pipeline(fc::input<fc::Gray8>() | fc::blur<5>());

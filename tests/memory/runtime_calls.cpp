@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "support/harness.hpp"
+#include "lockstep/posing.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's own
 extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
@@ -10,34 +10,7 @@ extern "C" std::size_t __sanitizer_get_current_allocated_bytes();
 namespace test {
 namespace {
 
-using Calls = std::vector<std::string>;
-
 const auto gray = fc::input<fc::Gray8>();
-
-/// Poses as a GPU for one test, and checks that the test leaks nothing.
-struct Posing {
-  Posing() { unsetenv("FUSECV_UNIFIED"); }
-  ~Posing() {
-    gpu = {};
-    CHECK(lockstep::live_resources() == resources);
-  }
-
-  template <class Action>
-  Calls calls_of(Action action) {
-    gpu.recording = true;
-    action();
-    gpu.recording = false;
-    return std::exchange(gpu.calls, {});
-  }
-
-  void pose_as_orin() {
-    gpu.integrated = true;
-    gpu.concurrent_managed_access = false;
-  }
-
-  lockstep::Gpu& gpu = lockstep::gpu();
-  int resources = lockstep::live_resources();
-};
 
 TEST_SUITE_BEGIN("runtime_calls");
 

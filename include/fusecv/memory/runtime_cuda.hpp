@@ -271,6 +271,10 @@ class Event {
     if (gpu_present()) detail::record(event_, stream);
   }
   void hold_back(Stream stream) const { detail::hold_back(stream, event_); }
+  /// Blocks the calling thread.
+  void wait() const {
+    if (event_ != nullptr) check_cuda(cudaEventSynchronize(event_), "cudaEventSynchronize");
+  }
 
  private:
   CUevent_st* event_ = nullptr;

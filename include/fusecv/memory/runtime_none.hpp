@@ -39,6 +39,7 @@ class Event {
  public:
   void record(Stream /*stream*/) {}
   void hold_back(Stream /*stream*/) const {}
+  void wait() const {}
 };
 
 class Stopwatch {

@@ -5,6 +5,7 @@
 #include <fusecv/memory/device_access.hpp>
 #include <fusecv/memory/job.hpp>
 #include <fusecv/memory/overlap.hpp>
+#include <fusecv/memory/relay.hpp>
 #include <fusecv/memory/workspace.hpp>
 
 namespace fusecv::detail {
@@ -60,6 +61,7 @@ class Staging {
       require(backend == Backend::cuda || reach.by_cpu, "argument ", use.argument,
               " is in device memory, which the CPU back end cannot read");
       use.staged = backend == Backend::cuda && reach.gpu_address == nullptr;
+      use.relayed = use.staged && Relay::suits(workspace.stream(), use.area, scratch_pitch(use));
       if (backend != Backend::cuda || use.staged) continue;
       current(use).data = reach.gpu_address;
       moved_ = moved_ || reach.gpu_address != use.home.data;
@@ -77,6 +79,7 @@ class Staging {
       next.pitch = scratch_pitch(use);
       current(use) = next;
       next.data += round_up<std::size_t>(use.area.rows * next.pitch, 256);
+      if (use.relayed) relay_.reserve(workspace.stream(), use.area, next.pitch);
     }
   }
 
@@ -91,14 +94,19 @@ class Staging {
   /// Boxes cover only part of an output, so the rest of it must come along.
   void copy_in(Stream stream) {
     for (const Use& use : planes_) {
-      if (use.staged && (!is_output(use) || is_boxes(use.argument)))
-        copy(stream, use.home, current(use), use.area);
+      if (!use.staged || (is_output(use) && !is_boxes(use.argument))) continue;
+      ++copies_;
+      use.relayed ? relay_.upload(stream, use.home, current(use), use.area)
+                  : copy(stream, use.home, current(use), use.area);
     }
   }
 
   void copy_out(Stream stream) {
     for (const Use& use : planes_) {
-      if (use.staged && is_output(use)) copy(stream, current(use), use.home, use.area);
+      if (!use.staged || !is_output(use)) continue;
+      ++copies_;
+      use.relayed ? relay_.download(stream, current(use), use.home, use.area)
+                  : copy(stream, current(use), use.home, use.area);
     }
   }
 
@@ -119,6 +127,7 @@ class Staging {
     int whole;
     int plane;
     bool staged = false;
+    bool relayed = false;
     bool overlapped = false;
   };
 
@@ -176,8 +185,7 @@ class Staging {
     }
   }
 
-  void copy(Stream stream, Region from, Region to, Area area) {
-    ++copies_;
+  void copy(Stream stream, Region from, Region to, Area area) const {
     backend_ == Backend::cuda ? copy_async(stream, from, to, area) : copy_on_cpu(from, to, area);
   }
 
@@ -190,6 +198,7 @@ class Staging {
   std::vector<Picture> wholes_;  ///< One per argument, or per item of a list
   std::vector<Use> planes_;
   Loans loans_;
+  Relay relay_;
 };
 
 }  // namespace FUSECV_MODE

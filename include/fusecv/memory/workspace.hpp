@@ -18,6 +18,8 @@ class Workspace {
     used_ = false;
   }
 
+  Stream stream() const { return stream_; }
+
   Region take(std::size_t bytes, std::ptrdiff_t pitch = 0) {
     if (!std::exchange(used_, true)) {
       in_capture_ = memory_ == Memory::device && capturing(stream_);
