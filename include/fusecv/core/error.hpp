@@ -33,6 +33,15 @@ void require(bool condition, Parts... parts) {
   if (!condition) fail(parts...);
 }
 
+/// For destructors, and for cleaning up after an error, which is then the one to report.
+template <class Action>
+void ignore_errors(Action action) noexcept {
+  try {
+    action();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 inline double require_finite(double value, const char* name) {
   require(std::isfinite(value), name, " must be finite, but is ", value);
   return value;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <fusecv/core/config.hpp>
+#include <fusecv/core/error.hpp>
 #include <ostream>
 #include <type_traits>
 
@@ -100,4 +101,15 @@ inline std::ostream& operator<<(std::ostream& out, Rect rect) {
   return out << rect.size() << " at " << Point{rect.x, rect.y};
 }
 
+namespace detail {
+
+inline void check_size(Size size) {
+  require(size.width >= 0 && size.height >= 0, "an image's size cannot be negative, but is ", size);
+  require(size.width <= max_image_side && size.height <= max_image_side &&
+              size.area() <= max_image_area,
+          "an image of ", size, " is over the limit of ", max_image_side, " pixels a side and ",
+          max_image_area, " in all");
+}
+
+}  // namespace detail
 }  // namespace fusecv

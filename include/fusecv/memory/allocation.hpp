@@ -31,17 +31,30 @@ struct Allocation {
   Memory memory = Memory::host;  ///< What really backs it; `unified` means managed
   int device = 0;
 
-  // Managed memory is attached as a whole, to one stream at a time.
-  std::recursive_mutex mutex;
-  int borrowers = 0;
-  CUevent_st* returned = nullptr;
+  /// Managed memory that the CPU cannot touch while a kernel could. It rests attached to the host,
+  /// and is lent to streams as a whole. The members below serve only such memory.
+  bool must_be_lent = false;
+  std::mutex mutex{};
+  int accesses = 0;                ///< Live DeviceAccess objects, which keep it on the GPU
+  CUevent_st* returned = nullptr;  ///< The end of the last loan
 };
+
+/// The owner of views that are known to be in someone else's device memory. Only with it can a
+/// build without CUDA tell.
+inline Allocation* foreign_device_memory() {
+  static Allocation marker{nullptr, 0, Memory::device};
+  return &marker;
+}
+
+enum class Borrower { one_stream, every_stream };
 
 /// A plane in memory.
 struct Region {
   std::uint8_t* data = nullptr;
   std::ptrdiff_t pitch = 0;
-  Allocation* owner = nullptr;  ///< Null for memory that is not an Image's
+  Allocation* owner = nullptr;  ///< Null for memory of which nothing is known
+
+  Region from_row(int y) const { return {data + y * pitch, pitch, owner}; }
 };
 
 /// The used part of a region.

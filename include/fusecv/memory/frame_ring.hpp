@@ -46,7 +46,7 @@ class FrameRing {
   int in_flight() const { return static_cast<int>(submitted_ - received_); }
   bool full() const { return in_flight() == depth(); }
   bool empty() const { return in_flight() == 0; }
-  bool zero_copy() const { return slots_.at(0).uploaded.empty(); }
+  bool zero_copy() const { return slots_.empty() || slots_[0].uploaded.empty(); }
 
   /// The frame to fill next. Throws if the ring is full: it never drops or overwrites a frame.
   ImageView<Format> next() { return free_slot().filled; }
@@ -69,8 +69,8 @@ class FrameRing {
 
   /// Waits for the oldest frame. What it returns is valid until that slot is filled again.
   Finished receive() {
+    Slot& slot = slot_of(received_);
     detail::require(!empty(), "the ring is empty: submit a frame before receiving one");
-    Slot& slot = slots_[received_ % depth()];
     detail::synchronize(slot.stream.get());
     return {received_++, slot.filled, slot.outputs};
   }
@@ -83,10 +83,16 @@ class FrameRing {
     detail::OwnedStream stream;  // last, so that its work ends before the rest is freed
   };
 
+  Slot& slot_of(std::int64_t frame) {
+    detail::require(!slots_.empty(), "this ring has been moved from");
+    return slots_[frame % depth()];
+  }
+
   Slot& free_slot() {
+    Slot& slot = slot_of(submitted_);
     detail::require(!full(), "the ring is full: receive one of its ", depth(),
                     " frames before filling another");
-    return slots_[submitted_ % depth()];
+    return slot;
   }
 
   std::vector<Slot> slots_;

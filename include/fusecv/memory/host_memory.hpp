@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <fusecv/core/error.hpp>
 #include <fusecv/memory/allocation.hpp>
 #include <new>
 
@@ -10,7 +11,10 @@ namespace fusecv::detail {
 inline constexpr std::align_val_t host_alignment{256};
 
 inline void allocate_host(Allocation& allocation) {
-  allocation.data = static_cast<std::uint8_t*>(::operator new(allocation.bytes, host_alignment));
+  allocation.data =
+      static_cast<std::uint8_t*>(::operator new(allocation.bytes, host_alignment, std::nothrow));
+  require(allocation.data != nullptr, "cannot allocate ", allocation.bytes,
+          " bytes of host memory");
   allocation.memory = Memory::host;
 }
 

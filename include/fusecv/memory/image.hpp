@@ -68,15 +68,27 @@ void copy(Stream stream, const From& from, const To& to) {
                   "cannot copy between views that start at different places in a chroma block");
   if (from.size().empty()) return;
   for (int i = 0; i < format.planes; ++i) {
-    const detail::Area area = source.area(format, i);
-    detail::require(!detail::overlap(source.planes[i], area, target.planes[i], area),
-                    "copy's views overlap; a pipeline of fc::input alone can move pixels in place");
+    for (int j = 0; j < format.planes; ++j) {
+      detail::require(
+          !detail::overlap(source.planes[i], source.area(format, i), target.planes[j],
+                           target.area(format, j)),
+          "copy's views overlap; a pipeline of fc::input alone can move pixels in place");
+    }
   }
-  DeviceAccess access(stream, from, to);
-  for (int i = 0; i < format.planes; ++i) {
-    detail::copy_async(stream, source.planes[i], target.planes[i], source.area(format, i));
+  detail::Loans loans;
+  loans.add(source.planes[0]);
+  loans.add(target.planes[0]);
+  try {
+    loans.begin(stream);
+    for (int i = 0; i < format.planes; ++i) {
+      detail::copy_async(stream, source.planes[i], target.planes[i], source.area(format, i));
+    }
+    loans.end();
+  } catch (...) {
+    loans.abandon();
+    detail::drain_after_error(stream);
+    throw;
   }
-  access.end();
 }
 
 /// Copies, and waits.

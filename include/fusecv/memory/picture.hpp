@@ -7,14 +7,6 @@
 
 namespace fusecv::detail {
 
-inline void check_size(Size size) {
-  require(size.width >= 0 && size.height >= 0, "an image's size cannot be negative, but is ", size);
-  require(size.width <= max_image_side && size.height <= max_image_side &&
-              size.area() <= max_image_area,
-          "an image of ", size, " is over the limit of ", max_image_side, " pixels a side and ",
-          max_image_area, " in all");
-}
-
 inline void check_region(Region region, Area area, std::size_t alignment) {
   if (area.bytes() == 0) return;
   require(region.data != nullptr, "an image's pointer is null");

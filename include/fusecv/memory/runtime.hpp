@@ -24,6 +24,13 @@ inline namespace FUSECV_MODE {
 
 inline Backend default_backend() { return gpu_present() ? Backend::cuda : Backend::cpu; }
 
+/// A call that throws leaves no work in flight, so its images can be touched or freed.
+inline void drain_after_error(Stream stream) noexcept {
+  ignore_errors([stream] {
+    if (!capturing(stream)) synchronize(stream);
+  });
+}
+
 }  // namespace FUSECV_MODE
 }  // namespace detail
 }  // namespace fusecv

@@ -7,6 +7,7 @@
 #include <fusecv/core/config.hpp>
 #include <fusecv/core/error.hpp>
 #include <fusecv/memory/host_memory.hpp>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -49,25 +50,27 @@ namespace detail {
 inline namespace FUSECV_MODE {
 
 /// A driver that is present but unusable is an error, not a reason to run on the CPU.
-inline bool gpu_present() {
-  static const bool present = [] {
+inline int gpu_count() {
+  static const int gpus = [] {
     int driver = 0;
-    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return false;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return 0;
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary) {
       cudaGetLastError();
-      return false;
+      return 0;
     }
     check_cuda(status, "cudaGetDeviceCount");
-    return count > 0;
+    return count;
   }();
-  return present;
+  return gpus;
 }
+
+inline bool gpu_present() { return gpu_count() > 0; }
 
 inline int current_device() {
   int device = 0;
-  check_cuda(cudaGetDevice(&device), "cudaGetDevice");
+  if (gpu_count() > 1) check_cuda(cudaGetDevice(&device), "cudaGetDevice");
   return device;
 }
 
@@ -91,6 +94,16 @@ inline std::string gpu_name() {
 
 /// The stream of blocking calls. It follows the default stream's work, and no other thread's.
 inline Stream blocking_stream() { return cudaStreamPerThread; }
+
+/// Whether the handle means another stream in each thread.
+inline bool is_per_thread(Stream stream) {
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  if (stream == nullptr) return true;
+#endif
+  return stream == cudaStreamPerThread;
+}
+
+inline void synchronize_device() { check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
 
 inline void synchronize(Stream stream) {
   if (gpu_present()) check_cuda(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
@@ -127,14 +140,13 @@ inline bool shares_managed_memory(int device) {
   return device_attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
 }
 
-inline void* allocate_managed(std::size_t bytes, int device) {
+inline void* allocate_managed(std::size_t bytes, unsigned attach) {
   std::size_t free = 0;
   std::size_t total = 0;
   check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
   require(bytes <= free, "a unified image of ", bytes, " bytes is larger than the GPU's ", free,
           " free bytes");
   void* data = nullptr;
-  const unsigned attach = shares_managed_memory(device) ? cudaMemAttachGlobal : cudaMemAttachHost;
   check_cuda(cudaMallocManaged(&data, bytes, attach), "cudaMallocManaged");
   return data;
 }
@@ -154,7 +166,9 @@ inline void allocate(Allocation& allocation, Memory memory) {
     check_cuda(cudaHostAlloc(&data, allocation.bytes, cudaHostAllocMapped | cudaHostAllocPortable),
                "cudaHostAlloc");
   } else {
-    data = allocate_managed(allocation.bytes, allocation.device);
+    allocation.must_be_lent = !shares_managed_memory(allocation.device);
+    data = allocate_managed(allocation.bytes,
+                            allocation.must_be_lent ? cudaMemAttachHost : cudaMemAttachGlobal);
   }
   allocation.data = static_cast<std::uint8_t*>(data);
 }
@@ -173,7 +187,7 @@ inline void require_current_device(int device) {
 
 inline Reach reach_of(Region region) {
   if (!gpu_present()) return {};
-  if (const Allocation* owner = region.owner) {
+  if (const Allocation* owner = region.owner; owner != nullptr && owner->data != nullptr) {
     if (owner->memory == Memory::device) require_current_device(owner->device);
     return {owner->memory != Memory::device, owner->memory == Memory::host ? nullptr : region.data};
   }
@@ -185,11 +199,17 @@ inline Reach reach_of(Region region) {
   return {!on_device, static_cast<std::uint8_t*>(attributes.devicePointer)};
 }
 
+/// Calls with a pitch take none beyond this.
+inline constexpr std::ptrdiff_t max_runtime_pitch = std::numeric_limits<int>::max();
+
 inline void copy_async(Stream stream, Region from, Region to, Area area) {
   if (!gpu_present()) return copy_on_cpu(from, to, area);
   if (area.rows == 1 || (from.pitch == area.row_bytes && to.pitch == area.row_bytes)) {
     check_cuda(cudaMemcpyAsync(to.data, from.data, area.bytes(), cudaMemcpyDefault, stream),
                "cudaMemcpyAsync");
+  } else if (from.pitch > max_runtime_pitch || to.pitch > max_runtime_pitch) {
+    for (int y = 0; y < area.rows; ++y)
+      copy_async(stream, from.from_row(y), to.from_row(y), {area.row_bytes, 1});
   } else {
     check_cuda(cudaMemcpy2DAsync(to.data, to.pitch, from.data, from.pitch, area.row_bytes,
                                  area.rows, cudaMemcpyDefault, stream),
@@ -198,11 +218,14 @@ inline void copy_async(Stream stream, Region from, Region to, Area area) {
 }
 
 inline void zero_async(Stream stream, Region region, Area area) {
-  const bool dense = area.rows == 1 || region.pitch == area.row_bytes;
-  check_cuda(
-      dense ? cudaMemsetAsync(region.data, 0, area.bytes(), stream)
-            : cudaMemset2DAsync(region.data, region.pitch, 0, area.row_bytes, area.rows, stream),
-      "cudaMemsetAsync");
+  if (area.rows == 1 || region.pitch == area.row_bytes) {
+    check_cuda(cudaMemsetAsync(region.data, 0, area.bytes(), stream), "cudaMemsetAsync");
+  } else if (region.pitch > max_runtime_pitch) {
+    for (int y = 0; y < area.rows; ++y) zero_async(stream, region.from_row(y), {area.row_bytes, 1});
+  } else {
+    check_cuda(cudaMemset2DAsync(region.data, region.pitch, 0, area.row_bytes, area.rows, stream),
+               "cudaMemset2DAsync");
+  }
 }
 
 inline void record(CUevent_st*& event, Stream stream, unsigned flags = cudaEventDisableTiming) {
@@ -216,24 +239,25 @@ inline void hold_back(Stream stream, CUevent_st* event) {
   if (event != nullptr) check_cuda(cudaStreamWaitEvent(stream, event, 0), "cudaStreamWaitEvent");
 }
 
-/// Where the CPU and kernels cannot share managed memory, an allocation rests attached to the host.
-/// This attaches it to `stream`, once the last stream that borrowed it has given it back.
-inline void lend(Stream stream, Allocation& allocation) {
-  if (shares_managed_memory(allocation.device)) return;
+/// Attaches an allocation to `stream`, once the last stream that borrowed it has given it back.
+inline void lend(Stream stream, Allocation& allocation, Borrower borrower) {
   require(!capturing(stream),
           "this GPU must attach a unified image to a stream, which a graph cannot do; "
           "capture on pinned or device memory");
   hold_back(stream, allocation.returned);
+  if (allocation.accesses > 0) return;
   const bool legacy = stream == nullptr || stream == cudaStreamLegacy;  // cannot own memory
+  const bool global = legacy || borrower == Borrower::every_stream;
   check_cuda(cudaStreamAttachMemAsync(stream, allocation.data, 0,
-                                      legacy ? cudaMemAttachGlobal : cudaMemAttachSingle),
+                                      global ? cudaMemAttachGlobal : cudaMemAttachSingle),
              "cudaStreamAttachMemAsync");
 }
 
 inline void take_back(Stream stream, Allocation& allocation) {
-  if (shares_managed_memory(allocation.device)) return;
-  check_cuda(cudaStreamAttachMemAsync(stream, allocation.data, 0, cudaMemAttachHost),
-             "cudaStreamAttachMemAsync");
+  if (allocation.accesses == 0) {
+    check_cuda(cudaStreamAttachMemAsync(stream, allocation.data, 0, cudaMemAttachHost),
+               "cudaStreamAttachMemAsync");
+  }
   record(allocation.returned, stream);
 }
 

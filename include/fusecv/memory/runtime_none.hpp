@@ -8,10 +8,13 @@ namespace fusecv::detail {
 inline namespace cpu_only {
 
 inline bool gpu_present() { return false; }
+inline int current_device() { return 0; }
 inline bool gpu_is_integrated() { return true; }
 inline int gpu_cache_bytes() { return 0; }
 inline std::string gpu_name() { return {}; }
 inline Stream blocking_stream() { return nullptr; }
+inline bool is_per_thread(Stream /*stream*/) { return false; }
+inline void synchronize_device() {}
 inline void synchronize(Stream /*stream*/) {}
 inline bool capturing(Stream /*stream*/) { return false; }
 
@@ -31,7 +34,8 @@ inline void copy_async(Stream /*stream*/, Region from, Region to, Area area) {
   copy_on_cpu(from, to, area);
 }
 
-inline void lend(Stream /*stream*/, Allocation& /*allocation*/) {}
+inline void hold_back(Stream /*stream*/, CUevent_st* /*event*/) {}
+inline void lend(Stream /*stream*/, Allocation& /*allocation*/, Borrower /*borrower*/) {}
 inline void prefetch(Stream /*stream*/, Region /*region*/, Area /*area*/) {}
 inline void take_back(Stream /*stream*/, Allocation& /*allocation*/) {}
 

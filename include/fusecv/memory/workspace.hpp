@@ -2,12 +2,13 @@
 #pragma once
 
 #include <fusecv/memory/buffer.hpp>
+#include <fusecv/memory/turns.hpp>
 #include <utility>
 
 namespace fusecv::detail {
 inline namespace FUSECV_MODE {
 
-/// The n-th request of a call gets the n-th buffer. Calls that use any are ordered by an event, so
+/// The n-th request of a call gets the n-th buffer. Calls that use any take turns, so
 /// one pipeline is right on two streams; calls that use none pay nothing.
 class Workspace {
  public:
@@ -23,7 +24,7 @@ class Workspace {
   Region take(std::size_t bytes, std::ptrdiff_t pitch = 0) {
     if (!std::exchange(used_, true)) {
       in_capture_ = memory_ == Memory::device && capturing(stream_);
-      if (ordered()) last_use_.hold_back(stream_);
+      if (memory_ == Memory::device) turns_.begin(stream_, in_capture_);
     }
     if (next_ == buffers_.size()) buffers_.emplace_back();
     GrowingBuffer& buffer = buffers_[next_++];
@@ -47,16 +48,12 @@ class Workspace {
     return target.data;
   }
 
-  void end() {
-    if (std::exchange(used_, false) && ordered()) last_use_.record(stream_);
-  }
+  void end() { turns_.end(); }
 
   /// For when an exception is already on its way: what was queued may still use the scratch.
   void abandon() noexcept {
-    try {
-      end();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
-    }
+    ignore_errors([this] { end(); });
+    drain_after_error(stream_);
   }
 
   std::size_t bytes() const {
@@ -66,11 +63,9 @@ class Workspace {
   }
 
  private:
-  bool ordered() const { return memory_ == Memory::device && !in_capture_; }
-
   std::vector<GrowingBuffer> buffers_;
   std::vector<std::vector<std::uint8_t>> captured_;
-  Event last_use_;
+  Turns turns_{Turns::Events::from_the_start};
   Stream stream_ = nullptr;
   Memory memory_ = Memory::host;
   std::size_t next_ = 0;
