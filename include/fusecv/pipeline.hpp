@@ -228,7 +228,7 @@ class Pipeline {
     constexpr bool pixelwise =
         Program::levels == 1 && Program::passes == 1 && !Program::gathers && !Program::projects;
     resources.around(call, pixelwise && !call.staged, [&] { launcher(tree, resources, call); });
-    if (call.results != nullptr && !call.dry) call.results->items = resources.job.items();
+    if (call.results != nullptr) call.results->end(resources.job.items(), call.dry);
   }
 
   std::unique_ptr<State> state_;

@@ -58,7 +58,7 @@ class ArrayView {
 };
 
 /// A texture object for each plane of a frame in CUDA arrays. Make one per buffer, not per frame;
-/// it and the arrays must outlive the work that reads them.
+/// destroying it waits for the device.
 template <class Stored>
 class ArrayImage : public ArrayView<Stored> {
   static constexpr detail::FormatShape shape = detail::shape_of<Stored>;
@@ -86,6 +86,7 @@ class ArrayImage : public ArrayView<Stored> {
   }
 
   ~ArrayImage() {
+    if (this->picture_.planes[0].pitch != 0) cudaDeviceSynchronize();
     for (const detail::Region& plane : this->picture_.planes) {
       if (plane.pitch != 0) cudaDestroyTextureObject(static_cast<cudaTextureObject_t>(plane.pitch));
     }

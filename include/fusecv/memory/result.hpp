@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/core/containers.hpp>
+#include <fusecv/memory/turns.hpp>
 #include <fusecv/memory/zeroed.hpp>
 #include <tuple>
 
@@ -17,6 +18,7 @@ struct ResultStorage {
   GrowingBuffer on_host;  ///< Where totals in device memory are read to
   GrowingBuffer partials;
   Zeroed zeroed;
+  Turns turns{Turns::Events::once_needed};
   Stream stream = nullptr;
   int items = -1;
   bool on_device = false;
@@ -25,10 +27,18 @@ struct ResultStorage {
   void begin(Stream call_stream, bool on_gpu, int item_count, std::size_t item_bytes) {
     items = -1;
     in_capture = on_gpu && capturing(call_stream);
+    if (on_gpu) turns.begin(call_stream, in_capture);
     totals.reserve(item_count * item_bytes, on_gpu ? wanted : Memory::host, in_capture);
     stream = call_stream;
     on_device = on_gpu && wanted == Memory::device;
     if (on_device) on_host.reserve(item_count * item_bytes, Memory::pinned, false);
+  }
+
+  /// A dry call fills nothing, and its caller waits for the stream.
+  void end(int item_count, bool dry) {
+    if (dry) return turns.finish();
+    turns.end();
+    items = item_count;
   }
 
   std::size_t scratch_bytes() const { return partials->bytes() + zeroed.bytes(); }
@@ -112,6 +122,8 @@ class Result {
  private:
   void require_filled() const {
     detail::require(storage_.items >= 0, "this result has not been filled by a call");
+    detail::require(storage_.items == 0 || storage_.totals->data() != nullptr,
+                    "this result has been moved from");
   }
 
   static Value value_at(const std::uint8_t* totals) {
@@ -123,11 +135,13 @@ class Result {
     const detail::Area area{static_cast<std::ptrdiff_t>(count * item_bytes), 1};
     detail::Region totals = storage_.totals->region(area.row_bytes);
     totals.data += first * item_bytes;
+    storage_.turns.resume(storage_.stream);
     if (storage_.on_device && count > 0) {
       detail::copy_async(storage_.stream, totals, storage_.on_host->region(area.row_bytes), area);
       totals.data = storage_.on_host->data();
     }
     detail::synchronize(storage_.stream);
+    storage_.turns.finish();
     return totals.data;
   }
 
