@@ -64,6 +64,7 @@ if(FUSECV_LOCKSTEP_TESTS)
   add_subdirectory(lockstep)
 endif()
 
+add_subdirectory(faults)
 add_subdirectory(compiling)
 add_subdirectory(misuse)
 include(lessons.cmake)

@@ -9,7 +9,7 @@ target_link_options(lockstep_flags INTERFACE ${sanitizers})
 target_link_libraries(lockstep_flags INTERFACE fusecv::fusecv fusecv_warnings test_dependencies Boost::context Threads::Threads)
 
 list(TRANSFORM support_sources PREPEND ../)
-add_library(lockstep_runner OBJECT block.cpp device.cpp cuda_runtime.cpp ${support_sources})
+add_library(lockstep_runner OBJECT block.cpp device.cpp cuda_runtime.cpp queue.cpp ${support_sources})
 target_link_libraries(lockstep_runner PUBLIC lockstep_flags)
 target_compile_options(lockstep_runner PRIVATE -O1)
 
@@ -24,6 +24,7 @@ function(add_lockstep_program target arch)
 endfunction()
 
 add_lockstep_program(lockstep_tests 870 ${suite_sources} memory/runtime_calls.cpp memory/relay.cpp)
+target_precompile_headers(lockstep_tests PRIVATE ../support/harness.hpp)
 add_suites(lockstep lockstep_tests cuda ${suites} gpu_only runtime_calls relay)
 
 add_lockstep_program(lockstep_sm75_tests 750 stages/byte_filters.cpp)

@@ -1,5 +1,5 @@
-// A stand-in for the CUDA runtime: it runs everything at once on the CPU, records each call, can
-// fail any of them, and can pose as different GPUs.
+// A stand-in for the CUDA runtime: it runs everything on the CPU, records each call, can fail any
+// of them, and can pose as different GPUs.
 #pragma once
 
 #include <cstddef>
@@ -46,7 +46,7 @@ constexpr unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttach
 constexpr unsigned cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
 constexpr unsigned cudaEventDefault = 0, cudaEventDisableTiming = 2, cudaStreamNonBlocking = 1;
 
-struct CUstream_st {};
+struct CUstream_st;
 struct CUevent_st;
 struct cudaArray;
 using cudaStream_t = CUstream_st*;
@@ -93,6 +93,7 @@ cudaError_t cudaGetLastError();
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
+cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 
@@ -156,6 +157,9 @@ struct Gpu {
   std::size_t free_bytes = std::size_t{8} << 30;
   int current_device = 0;
   bool capturing = false;
+  /// Work stays in flight until something waits for it. While it runs, memory that it may not use
+  /// is poisoned: that of other GPUs, and managed memory that is not attached to its stream.
+  bool lazy = false;
 
   bool recording = false;
   /// The calls that allocate, move, order or launch. Attaching records its kind: "attach host".
@@ -173,6 +177,15 @@ Gpu& gpu();
 
 /// Allocations, streams, events and textures not yet released.
 int live_resources();
+
+/// Whether all of a stream's work has run.
+bool idle(cudaStream_t stream);
+
+/// Whether the CPU may touch managed memory now, on a GPU without concurrent access.
+bool attached_to_host(const void* data);
+
+/// Leaves an error for cudaGetLastError, as a failed call of the user's own does.
+void leave_error(cudaError_t error);
 
 cudaError_t launch(cudaStream_t stream, int blocks, int threads, int shared_bytes,
                    const std::function<void()>& kernel);

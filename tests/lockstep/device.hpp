@@ -127,7 +127,7 @@ Array<Channel, 4> read_texture(cudaTextureObject_t texture, int x, int y) {
 template <class Parameters>
 cudaError_t launch(void (*kernel)(Parameters), int /*arch*/, int blocks, int threads,
                    int shared_bytes, cudaStream_t stream, const Parameters& parameters) {
-  return lockstep::launch(stream, blocks, threads, shared_bytes, [&] { kernel(parameters); });
+  return lockstep::launch(stream, blocks, threads, shared_bytes, [=] { kernel(parameters); });
 }
 
 }  // namespace fusecv::detail::device

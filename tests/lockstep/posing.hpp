@@ -13,6 +13,7 @@ using Calls = std::vector<std::string>;
 struct Posing {
   Posing() { unsetenv("FUSECV_UNIFIED"); }
   ~Posing() {
+    cudaDeviceSynchronize();
     gpu = {};
     CHECK(lockstep::live_resources() == resources);
   }

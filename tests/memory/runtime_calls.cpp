@@ -31,7 +31,9 @@ TEST_CASE_FIXTURE(Posing, "without concurrent access, a unified image rests atta
   CHECK(calls_of([&] {
           const fc::DeviceAccess access(cudaStreamPerThread, image);
           invert.async(cudaStreamPerThread, image, image);
-        }) == lent("attach single"));
+        }) == Calls{"cudaStreamWaitEvent", "attach global", "cudaEventRecord",
+                    "cudaStreamWaitEvent", "cudaLaunchKernel", "cudaEventRecord",
+                    "cudaStreamWaitEvent", "attach host", "cudaEventRecord"});
 
   gpu.capturing = true;
   expect_error("capture on pinned or device memory",
@@ -92,40 +94,6 @@ TEST_CASE_FIXTURE(
   const std::size_t heap = __sanitizer_get_current_allocated_bytes();
   run_frames(50);
   CHECK(__sanitizer_get_current_allocated_bytes() == heap);
-}
-
-TEST_CASE_FIXTURE(Posing,
-                  "any call may fail: it is named, nothing leaks, and the pipeline still works") {
-  pose_as_orin();
-  const cv::Mat pixels = random_image({40, 9}, CV_8U);
-  cv::Mat expected;
-  cv::blur(pixels, expected, {3, 3});
-  int failures = 0;
-  for (bool failed = true; failed; ++failures) {
-    const fc::Image<fc::Gray8> image(40, 9);
-    pixels.copyTo(fc::as_mat(image));
-    const cv::Mat out = pixels.clone();
-    const auto both = pipeline(gray | fc::blur<3>(), gray | fc::countNonZero());
-    gpu.calls_until_failure = failures + 1;
-    std::string message;
-    const Calls calls = calls_of([&] {
-      try {
-        both(image, fc::view<fc::Gray8>(out));
-      } catch (const fc::CudaError& error) {
-        message = error.what();
-      }
-    });
-    failed = static_cast<int>(calls.size()) > failures;
-    INFO(message);
-    if (failed)
-      CHECK(message.find(calls[failures].rfind("attach", 0) == 0
-                             ? "cudaStreamAttachMemAsync"
-                             : calls[failures]) != std::string::npos);
-    CHECK(cudaGetLastError() == cudaSuccess);
-    CHECK(both(image, fc::view<fc::Gray8>(out)) == cv::countNonZero(pixels));
-    expect_equal(out, expected);
-  }
-  CHECK(failures > 12);
 }
 
 TEST_CASE_FIXTURE(Posing, "memory or code for another processor is named") {
