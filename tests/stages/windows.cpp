@@ -156,6 +156,17 @@ TEST_CASE("adaptiveThreshold") {
   }
 }
 
+TEST_CASE("a wider Gaussian adaptiveThreshold rounds every sum as OpenCV does") {
+  const auto gray = fc::input<fc::Gray8>();
+  cv::Mat noise(runs_at_speed() ? cv::Size(3841, 2160) : cv::Size(301, 40), CV_8U);
+  rng().fill(noise, cv::RNG::UNIFORM, 100, 104);  // many means are then near a tie that matters
+  cv::Mat expected;
+  cv::adaptiveThreshold(noise, expected, 255, cv::ADAPTIVE_THRESH_GAUSSIAN_C, cv::THRESH_BINARY, 15,
+                        0);
+  gives(gray | fc::adaptiveThreshold<15, fc::ADAPTIVE_THRESH_GAUSSIAN_C>(255, fc::THRESH_BINARY, 0),
+        {noise}, expected);
+}
+
 TEST_CASE("a user's window") {
   matches(fc::input<fc::Bgr8>() | fc::window<5, 3>(Lopsided{}, fc::BORDER_REFLECT), [](Mat in) {
     cv::Mat padded;

@@ -5,6 +5,7 @@
 #include <fusecv/graph/dsl/points.hpp>
 #include <fusecv/stages/filter_taps.hpp>
 #include <fusecv/stages/median.hpp>
+#include <fusecv/stages/ordered_gaussian.hpp>
 
 namespace fusecv {
 
@@ -203,6 +204,9 @@ auto adaptiveThreshold(double maxValue, ThresholdType type, double C) {
                   "fusecv: adaptiveThreshold takes Gray8.");
     if constexpr (Method == ADAPTIVE_THRESH_MEAN_C) {
       return detail::make_node(op, source, source | blur<BlockSize>(BORDER_REPLICATE));
+    } else if constexpr (BlockSize > ops::most_exact_gaussian_taps) {
+      const auto rows = detail::make_node(ops::GaussianAcross<BlockSize>{}, source);
+      return detail::make_node(op, source, detail::make_node(ops::GaussianDown<BlockSize>{}, rows));
     } else {  // OpenCV blurs in float here, not with its 8-bit Gaussian
       const ops::RealTaps taps = ops::gaussian_taps(BlockSize, 0);
       const auto mean = detail::float_filter_stage<ops::GaussianLabel, void, BlockSize, BlockSize>(
