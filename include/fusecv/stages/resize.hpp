@@ -150,12 +150,19 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
   Sums total{};
   float area = 0;
   if (across.whole > 0 && down.whole > 0) {
+    // A float would stop counting whole levels at 2^24.
+    using Wide = std::conditional_t<std::is_integral_v<T>, std::int64_t, float>;
+    const auto plus = [](Wide sum, auto value) { return sum + value; };
+    typename P::template With<Wide> block{};
     FUSECV_NO_UNROLL
     for (int y = at.y * down.whole; y < (at.y + 1) * down.whole; ++y) {
+      decltype(block) row{};
       FUSECV_NO_UNROLL
       for (int x = at.x * across.whole; x < (at.x + 1) * across.whole; ++x)
-        total = add(total, source(Point{x, y}), 1);
+        row = per_channel(row, source(Point{x, y}), plus);
+      block = per_channel(block, row, plus);
     }
+    total = per_channel(block, [](Wide sum) { return static_cast<float>(sum); });
     area = static_cast<float>(across.whole) * static_cast<float>(down.whole);
   } else {
     const Footprint columns(across, at.x);
@@ -219,6 +226,7 @@ template <class P>
 struct SizedSampler : SamplerOp<P> {
   explicit SizedSampler(Size output) : size(output) {
     detail::require(!output.empty(), "an output size must be positive, but is ", output);
+    detail::check_size(output);
   }
 
   FUSECV_INLINE Size output_size(Size /*source*/) const { return size; }

@@ -133,8 +133,8 @@ struct MeanAndDeviation : ReductionOp {
     for (int c = 0; c < P::channels; ++c) {
       const double mean = static_cast<double>(total.sums[c]) * scale;
       result.mean[c] = mean;
-      result.stddev[c] =
-          sqrt(fmax(static_cast<double>(total.squares[c]) * scale - mean * mean, 0.0));
+      const double variance = static_cast<double>(total.squares[c]) * scale - mean * mean;
+      result.stddev[c] = sqrt(variance < 0 ? 0 : variance);  // NaN stays NaN
     }
     return result;
   }

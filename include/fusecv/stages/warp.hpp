@@ -11,6 +11,7 @@ struct Affine {
 
   Affine inverse() const {
     using detail::multiply_double;
+    for (const double entry : m) detail::require_finite(entry, "an entry of the affine matrix");
     const double determinant = multiply_double(m[0], m[4]) - multiply_double(m[1], m[3]);
     detail::require(determinant != 0, "the affine matrix has no inverse");
     const double scale = 1 / determinant;
