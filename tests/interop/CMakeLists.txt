@@ -1,14 +1,14 @@
-# The opt-in headers for DLPack and EGL.
+# The opt-in headers for DLPack, OpenCV and EGL.
 
 find_package(doctest REQUIRED)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
-# dlpack_test.cpp is always plain C++, since one of its refusals is of a build without CUDA.
-add_executable(interop_tests main.cpp dlpack_test.cpp)
+# These are always plain C++, since some of their refusals are of a build without CUDA.
+add_executable(interop_tests main.cpp dlpack_test.cpp opencv_test.cpp)
 target_include_directories(interop_tests SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-target_link_libraries(interop_tests PRIVATE fusecv::fusecv fusecv_warnings doctest::doctest)
+target_link_libraries(interop_tests PRIVATE fusecv::fusecv fusecv_warnings doctest::doctest opencv_core)
 target_compile_options(interop_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set(suites dlpack)
+set(suites dlpack opencv)
 
 if(FUSECV_CUDA)
   target_sources(interop_tests PRIVATE egl_test.cu)

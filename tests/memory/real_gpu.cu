@@ -1,7 +1,9 @@
-// What only a real GPU can show: graphs, memory over time, and managed memory.
+// What only a real GPU can show: graphs, work in flight, memory over time, and managed memory.
 #include <unistd.h>
 
+#include <atomic>
 #include <fstream>
+#include <thread>
 
 #include "support/harness.hpp"
 
@@ -54,6 +56,39 @@ std::int64_t resident_bytes() {
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE);
 }
+
+/// Checks that neither memory grows while `run_frames` runs, by as much as a byte a frame.
+template <class RunFrames>
+void check_flat_memory(int frames, RunFrames run_frames) {
+  run_frames(frames / 50);
+  const std::size_t device = free_device_bytes();
+  const std::int64_t host = resident_bytes();
+  run_frames(frames);
+  CHECK(free_device_bytes() == device);
+  CHECK(resident_bytes() - host < frames);
+}
+
+/// Keeps what is queued next in flight for a while.
+void delay(cudaStream_t stream) {
+  const auto sleep = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
+  check_cuda(cudaLaunchHostFunc(stream, sleep, nullptr), "cudaLaunchHostFunc");
+}
+
+/// A random frame, and where OpenCV finds the puck in it.
+struct Scene {
+  explicit Scene(fc::Memory memory = fc::Memory::device) : image(320, 96, memory) {
+    const cv::Mat pixels = random_image({image.width(), image.height()}, CV_8UC3);
+    cv::circle(pixels, {uniform(20, 300), uniform(20, 76)}, 15, {20, 90, 230}, cv::FILLED);
+    fc::copy(fc::view<fc::Bgr8>(pixels), image);
+    const cv::Mat found = opencv_puck(pixels);
+    puck = {found.at<double>(0), found.at<double>(1)};
+  }
+
+  fc::Image<fc::Bgr8> image;
+  fc::Point2d puck;
+};
+
+using Puck = decltype(pipeline(puck_chain()))::Result;
 
 TEST_SUITE_BEGIN("gpu_only");
 
@@ -127,6 +162,103 @@ TEST_CASE("back-to-back launches see each other's pixels") {
   expect_equal(images[0].read(), expected);
 }
 
+TEST_CASE("an image, a pipeline and a result may be destroyed with work in flight") {
+  const OwnStream stream;
+  const auto track = pipeline(puck_chain());
+  for (const fc::Memory memory : {fc::Memory::device, fc::Memory::pinned, fc::Memory::host}) {
+    Scene scene(memory);
+    Puck result;
+    track.warm_up(stream.get(), scene.image, result);
+    delay(stream.get());
+    track.async(stream.get(), scene.image, result);
+    scene.image = {};
+    const Scene successor(memory);  // likely to get the same addresses
+    CHECK(result.get() == scene.puck);
+
+    delay(stream.get());
+    pipeline(puck_chain()).async(stream.get(), successor.image, result);
+    CHECK(result.get() == successor.puck);
+
+    delay(stream.get());
+    track.async(stream.get(), successor.image, result);
+    result = Puck();
+    CHECK(cudaStreamQuery(stream.get()) == cudaSuccess);
+  }
+}
+
+TEST_CASE("one Result serves two streams, and two threads' own streams") {
+  const OwnStream streams[2];
+  const auto track = pipeline(puck_chain());
+  const Scene scenes[2] = {Scene(), Scene()};
+  Puck result;
+  track.warm_up(streams[0].get(), scenes[0].image, result);
+  for (int round = 0; round < 2; ++round) {
+    delay(streams[0].get());
+    for (int i = 0; i < 2; ++i) track.async(streams[i].get(), scenes[i].image, result);
+    fc::detail::synchronize_device();
+    CHECK(result.get() == scenes[1].puck);
+  }
+  Puck handed_over;
+  for (const Scene& scene : scenes) {
+    track.warm_up(cudaStreamPerThread, scene.image, handed_over);
+    delay(cudaStreamPerThread);
+    track.async(cudaStreamPerThread, scene.image, handed_over);
+    std::thread([&] { CHECK(handed_over.get() == scene.puck); }).join();
+  }
+}
+
+TEST_CASE("the caller's pending error is kept, and a failed allocation leaves none" *
+          doctest::skip(!runs_at_speed())) {
+  REQUIRE(cudaSetDevice(-1) == cudaErrorInvalidDevice);
+  for (const fc::Memory memory : {fc::Memory::device, fc::Memory::host}) {
+    const Scene scene(memory);
+    CHECK(pipeline(puck_chain())(scene.image) == scene.puck);
+  }
+  CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+
+  expect_error("cudaMalloc failed: out of memory",
+               [] { fc::detail::Buffer(std::size_t{1} << 46, fc::Memory::device); });
+  CHECK(cudaGetLastError() == cudaSuccess);
+  const Scene scene;
+  CHECK(pipeline(puck_chain())(scene.image) == scene.puck);
+}
+
+TEST_CASE("a million frames on four streams give OpenCV's answers in flat memory" *
+          doctest::skip(!runs_at_speed())) {
+  constexpr int streams = 4;
+  constexpr int in_flight = 25;
+  struct Camera {
+    OwnStream stream;
+    std::vector<Puck> results;
+    std::size_t frame = 0;
+  };
+  const auto track = pipeline(puck_chain());
+  const std::vector<Scene> scenes(7);  // so each result's answer changes with every call
+  Camera cameras[streams];
+  for (Camera& camera : cameras) {
+    for (int i = 0; i < in_flight; ++i) camera.results.emplace_back(fc::Memory::pinned);
+  }
+
+  std::atomic<int> right{0};
+  const auto watch = [&](Camera& camera, int frames) {
+    const auto scene = [&](int i) -> const Scene& {
+      return scenes[(camera.frame + i) % scenes.size()];
+    };
+    for (int done = 0; done < frames; done += in_flight, camera.frame += in_flight) {
+      for (int i = 0; i < in_flight; ++i)
+        track.async(camera.stream.get(), scene(i).image, camera.results[i]);
+      for (int i = 0; i < in_flight; ++i) right += camera.results[i].get() == scene(i).puck ? 1 : 0;
+    }
+  };
+  check_flat_memory(1000000, [&](int frames) {
+    right = 0;
+    std::vector<std::thread> threads;
+    for (Camera& camera : cameras) threads.emplace_back(watch, std::ref(camera), frames / streams);
+    for (std::thread& thread : threads) thread.join();
+    CHECK(right == frames);
+  });
+}
+
 TEST_CASE("memory is flat over 100,000 frames" * doctest::skip(!runs_at_speed())) {
   const auto track = pipeline(fc::input<fc::Yuyv>() | fc::cvtColor<fc::Gray8>() |
                               fc::threshold(128, 255) | fc::centroid());
@@ -139,19 +271,13 @@ TEST_CASE("memory is flat over 100,000 frames" * doctest::skip(!runs_at_speed())
     ring.submit(track);
   }
   int wrong = 0;
-  const auto run_frames = [&](int count) {
-    for (int i = 0; i < count; ++i) {
+  check_flat_memory(100000, [&](int frames) {
+    for (int i = 0; i < frames; ++i) {
       wrong += ring.receive().outputs.get() == expected ? 0 : 1;
       ring.submit(track);
     }
-  };
-  run_frames(2000);
-  const std::size_t device = free_device_bytes();
-  const std::int64_t host = resident_bytes();
-  run_frames(100000);
+  });
   CHECK(wrong == 0);
-  CHECK(free_device_bytes() == device);
-  CHECK(resident_bytes() - host < 100000);  // under a byte a frame
 }
 
 TEST_SUITE_END();

@@ -18,9 +18,10 @@ auto tensor(T* data, int count, Size size) {
       std::is_same_v<T, float> || (std::is_class_v<T> && sizeof(T) == 2 && !std::is_const_v<T>),
       "fusecv: a tensor's elements are float or fc::Half.");
   using P = TensorPixel<std::conditional_t<std::is_class_v<T>, Half, float>, Layout, Channels>;
+  detail::check_size(size);
   const std::int64_t rows = std::int64_t{count} * size.height * (Layout == NCHW ? Channels : 1);
-  detail::require(count >= 0 && rows >= 0 && rows <= max_image_side, "a tensor of ", count,
-                  " images of ", size, " must have 0 to ", max_image_side, " rows in all");
+  detail::require(count >= 0 && rows <= max_image_side, "a tensor of ", count, " images of ", size,
+                  " must have 0 to ", max_image_side, " rows in all");
   return stack(ImageView<P>(data, size.width, static_cast<int>(rows)), count);
 }
 
