@@ -8,6 +8,7 @@
 #include <fusecv/core/containers.hpp>
 
 #include "block.hpp"
+#include "collectives.hpp"
 
 #define FUSECV_DEVICE inline
 #define FUSECV_KERNEL(threads, blocks_per_sm)

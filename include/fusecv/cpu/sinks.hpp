@@ -1,4 +1,4 @@
-// The loops that feed a row to a reduction, a histogram or a projection.
+// The loops that feed a row to a reduction, a histogram, a projection or a bit mask.
 #pragma once
 
 #include <fusecv/cpu/rows.hpp>
@@ -29,6 +29,24 @@ void count_row(const Op& op, const int* table, typename Op::Total& total, int wi
     const int bin = op.bin(table, row[x][0]);
     if (((bin >= 0) && ... && (mask[x][0] != 0))) ++total[bin];
   }
+}
+
+/// Writes a row of a BitMask.
+template <class P>
+void pack_row(Row<P> row, int width, void* bits) {
+  vectorized([=] {
+    for (int x = 0; x < width; x += block) {
+      std::uint8_t flags[block];
+      for (int i = 0; i < block; ++i) flags[i] = row.plane(0)[x + i] != 0 ? 1 : 0;
+      for (int i = 0; i < block; i += 8) {
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, flags + i, 8);
+        // The product lines the flags up in its top byte.
+        static_cast<std::uint8_t*>(bits)[(x + i) / 8] =
+            static_cast<std::uint8_t>(eight * 0x0102040810204080 >> 56);
+      }
+    }
+  });
 }
 
 template <class Out, class P>

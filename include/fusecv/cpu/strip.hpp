@@ -155,6 +155,8 @@ class Strip {
       map_row(op, table, y, width, row<S>(), argument<S, Ks>()...);
     } else if constexpr (S::kind == Kind::window) {
       item<S::index>(windows_).filter(op, y, row<S>());
+    } else if constexpr (std::is_same_v<typename S::Op, ops::StoreBits>) {
+      pack_row(argument<S, 0>(), width, image_row<S>(y));
     } else if constexpr (S::kind == Kind::store) {
       for (int p = 0; p < S::Op::planes; ++p) {
         const auto source = argument<S, 0>();

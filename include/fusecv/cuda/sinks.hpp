@@ -1,6 +1,7 @@
 // What a tile does with its finished pixels: stores, reductions, histograms and projections.
 #pragma once
 
+#include <fusecv/cuda/bit_store.hpp>
 #include <fusecv/cuda/block.hpp>
 #include <fusecv/stages/statistics.hpp>
 
@@ -122,7 +123,9 @@ class Sinks {
     if (!one_run_per_row && begin >= end) return;
     block_.parameters.work.visible_parts(S::output, tile_, at.y, begin, end, [&](int from, int to) {
       using P = typename S::Output;
-      if constexpr (S::Op::planes == 1) {
+      if constexpr (S::Op::packs_bits) {
+        store_bits<run>(pixels, reinterpret_cast<Word*>(output_row<S>(at.y)), at.x, from, to);
+      } else if constexpr (S::Op::planes == 1) {
         store_runs<P, run>(pixels, block_.warp_scratch(), output_row<S>(at.y), x, from, to);
       } else {
         FUSECV_UNROLL

@@ -2,6 +2,7 @@
 // its pixel type, and its arithmetic. Ops have no padding bytes: equal bytes mean equal stages.
 #pragma once
 
+#include <fusecv/core/bit_mask.hpp>
 #include <fusecv/core/border.hpp>
 #include <fusecv/core/error.hpp>
 #include <fusecv/core/lanes.hpp>
@@ -14,10 +15,12 @@ enum class Kind {
   point,       ///< Pixels in, pixel out
   sampler,     ///< Pulls pixels from other coordinates
   window,      ///< A neighbourhood in, pixel out
+  global,      ///< Whole images in, an image out
   store,       ///< Writes an output image
   reduction,   ///< Folds the image into a small total
   histogram,   ///< Counts pixels per bin
   projection,  ///< Sums each row or column into an output image
+  mask_sink,   ///< Takes a whole mask, and gives a result
   outputs,     ///< The root: all the sinks of a pipeline
 };
 
@@ -146,6 +149,12 @@ struct WindowOp : Op {
   Array<typename P::Sample, 4> border_value{};
 };
 
+/// Has `Output`, `source_shape`, `output_size` of its two arguments' sizes, and a `check` of them.
+/// The fused kernel never sees it: its arguments and its output are images in memory.
+struct GlobalOp : Op {
+  static constexpr Kind kind = Kind::global;
+};
+
 enum class Channels { interleaved, planar };
 
 /// Planar channels go one below the other, in a one-channel image.
@@ -153,10 +162,17 @@ template <class P, Channels Order = Channels::interleaved>
 struct Store : Op {
   static constexpr Kind kind = Kind::store;
   static constexpr const char* name = "store";
+  static constexpr bool packs_bits = false;
   static constexpr int planes = Order == Channels::planar ? P::channels : 1;
   using Output = std::conditional_t<Order == Channels::planar, Pixel<typename P::Sample, 1>, P>;
 
   static Size output_size(Size image) { return {image.width, image.height * planes}; }
+};
+
+/// Writes a BitMask of the pixels that are not zero.
+struct StoreBits : Store<Gray8> {
+  static constexpr const char* name = "store bits";
+  static constexpr bool packs_bits = true;
 };
 
 /// Has a trivially copyable `Total`, with `identity()`, `merge(a, b)` and `value(total)`, and
@@ -177,6 +193,18 @@ FUSECV_INLINE auto starting_total(const Reduction& op,
   }
   return op.identity();
 }
+
+/// Has `Output`, `Total` and `value(total)`. The fused kernel only writes its argument as a
+/// BitMask.
+struct MaskSinkOp : Op {
+  static constexpr Kind kind = Kind::mask_sink;
+  static constexpr bool writes_image = false;
+  static constexpr detail::FormatShape source_shape = detail::shape_of<detail::BitMask>;
+
+  static Size output_size(Size mask) { return mask; }
+  /// Throws if the op cannot take a mask of this size.
+  static void check(Size /*mask*/) {}
+};
 
 struct Outputs : Op {
   static constexpr Kind kind = Kind::outputs;
