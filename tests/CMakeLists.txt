@@ -8,7 +8,7 @@ find_package(OpenCV REQUIRED COMPONENTS core imgproc)
 
 set(suites
   stages/color stages/points stages/byte_filters stages/windows stages/morphology stages/sinks
-  stages/samplers stages/cameras fusion/gray_chains fusion/color_chains fusion/pipeline
+  stages/samplers stages/cameras stages/objects stages/matching fusion/gray_chains fusion/color_chains fusion/pipeline
   fusion/inspection memory/batches)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE suite_sources)
 list(TRANSFORM suites REPLACE ".*/" "")
@@ -22,13 +22,32 @@ target_include_directories(test_dependencies INTERFACE ${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(test_dependencies INTERFACE doctest::doctest opencv_core opencv_imgproc)
 target_compile_options(test_dependencies INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 
+# The suites read OpenCV's sample pictures, decoded. Where they cannot be decoded, point
+# FUSECV_TEST_PICTURES at the folder from another build.
+set(FUSECV_OPENCV_SAMPLES /usr/share/doc/opencv-doc/examples/data
+    CACHE PATH "The folder of OpenCV's vtest.avi and other samples")
+set(FUSECV_TEST_PICTURES ${CMAKE_CURRENT_BINARY_DIR}/pictures CACHE PATH "The decoded pictures")
+add_custom_target(test_pictures)
+if(TARGET opencv_imgcodecs AND EXISTS ${FUSECV_OPENCV_SAMPLES})
+  add_executable(decode_picture support/decode_picture.cpp)
+  target_link_libraries(decode_picture PRIVATE fusecv_warnings opencv_imgcodecs opencv_core)
+  file(MAKE_DIRECTORY ${FUSECV_TEST_PICTURES})
+  foreach(name baboon.jpg smarties.png)
+    add_custom_command(OUTPUT ${FUSECV_TEST_PICTURES}/${name}.bgr
+      COMMAND decode_picture ${FUSECV_OPENCV_SAMPLES}/${name} ${FUSECV_TEST_PICTURES}/${name}.bgr)
+    target_sources(test_pictures PRIVATE ${FUSECV_TEST_PICTURES}/${name}.bgr)
+  endforeach()
+endif()
+add_dependencies(test_dependencies test_pictures)
+
 function(add_suites prefix program backend)
   foreach(suite IN LISTS ARGN)
     add_test(NAME ${prefix}/${suite} COMMAND ${program} --backend=${backend} --test-suite=${suite})
     # A filter that matches nothing is a mistake, not a pass.
     # Suites run side by side, and OpenMP's spinning threads would starve each other.
     set_tests_properties(${prefix}/${suite} PROPERTIES LABELS ${prefix} SKIP_RETURN_CODE 77
-                         FAIL_REGULAR_EXPRESSION "test cases: +0 " ENVIRONMENT OMP_WAIT_POLICY=passive)
+                         FAIL_REGULAR_EXPRESSION "test cases: +0 "
+                         ENVIRONMENT "OMP_WAIT_POLICY=passive;FUSECV_TEST_PICTURES=${FUSECV_TEST_PICTURES}")
   endforeach()
 endfunction()
 
@@ -47,10 +66,10 @@ if(FUSECV_CUDA)
   # The only test that allocates managed memory. Run it with `ctest -L managed`.
   add_suites(managed fusecv_tests cuda managed)
 
-  fusecv_add_program(fusecv_dp4a_tests stages/byte_filters.cpp ${support_sources})
+  fusecv_add_program(fusecv_dp4a_tests stages/byte_filters.cpp stages/matching.cpp ${support_sources})
   target_link_libraries(fusecv_dp4a_tests PRIVATE test_dependencies)
   target_compile_definitions(fusecv_dp4a_tests PRIVATE FUSECV_FORCE_DP4A)
-  add_suites(gpu_dp4a fusecv_dp4a_tests cuda byte_filters)
+  add_suites(gpu_dp4a fusecv_dp4a_tests cuda byte_filters matching)
 
   add_library(manual_snippets OBJECT)
   fusecv_pipeline_sources(manual_snippets manual/snippets.cu)

@@ -4,6 +4,7 @@
 #include <fusecv/graph/dsl/custom.hpp>
 #include <fusecv/graph/dsl/filters.hpp>
 #include <fusecv/graph/dsl/morphology.hpp>
+#include <fusecv/graph/dsl/objects.hpp>
 #include <fusecv/graph/dsl/operators.hpp>
 #include <fusecv/graph/dsl/points.hpp>
 #include <fusecv/graph/dsl/samplers.hpp>

@@ -29,8 +29,8 @@ struct ResultOf<Root, Ints<Results...>> {
 
 inline namespace FUSECV_MODE {
 
-/// Runs one or more expressions in one kernel. Its calls take an image (or a batch) per input, and
-/// then one per expression that does not end in a reduction.
+/// Runs one or more expressions in one kernel, or a few where a stage needs a whole image. Its
+/// calls take an image (or a batch) per input, and then one per expression that writes one.
 ///
 /// It may be called from several threads and on several streams at once.
 template <class... Expressions>
@@ -143,7 +143,7 @@ class Pipeline {
     return describer.text();
   }
 
-  /// The scratch images that the pipeline holds, for staging, overlap and split chains.
+  /// The scratch images that the pipeline holds, for staging, overlap, split chains and labelling.
   std::size_t scratch_bytes() const {
     const Lock lock(state().mutex);
     return state().resources.workspace.bytes();
@@ -225,8 +225,8 @@ class Pipeline {
       if (resources.job.items() > 0) totals = result.addresses();
       call.totals_stride = Result::item_bytes;
     }
-    constexpr bool pixelwise =
-        Program::levels == 1 && Program::passes == 1 && !Program::gathers && !Program::projects;
+    constexpr bool pixelwise = Program::levels == 1 && Program::passes == 1 && !Program::gathers &&
+                               !Program::projects && !Root::has_global;
     resources.around(call, pixelwise && !call.staged, [&] { launcher(tree, resources, call); });
     if (call.results != nullptr) call.results->end(resources.job.items(), call.dry);
   }

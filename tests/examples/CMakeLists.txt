@@ -7,8 +7,6 @@ endif()
 find_package(CLI11 REQUIRED)
 find_package(doctest REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
-set(FUSECV_OPENCV_SAMPLES /usr/share/doc/opencv-doc/examples/data
-    CACHE PATH "The folder of OpenCV's vtest.avi and other samples")
 
 add_executable(example_tests program.cpp)
 target_link_libraries(example_tests PRIVATE doctest::doctest fusecv_warnings ${OpenCV_LIBS})

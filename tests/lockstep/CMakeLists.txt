@@ -27,5 +27,5 @@ add_lockstep_program(lockstep_tests 870 ${suite_sources} memory/runtime_calls.cp
 target_precompile_headers(lockstep_tests PRIVATE ../support/harness.hpp)
 add_suites(lockstep lockstep_tests cuda ${suites} gpu_only runtime_calls relay)
 
-add_lockstep_program(lockstep_sm75_tests 750 stages/byte_filters.cpp)
-add_suites(lockstep_sm75 lockstep_sm75_tests cuda byte_filters)
+add_lockstep_program(lockstep_sm75_tests 750 stages/byte_filters.cpp stages/matching.cpp)
+add_suites(lockstep_sm75 lockstep_sm75_tests cuda byte_filters matching)

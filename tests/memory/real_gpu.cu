@@ -5,44 +5,10 @@
 #include <fstream>
 #include <thread>
 
-#include "support/harness.hpp"
+#include "support/graph.hpp"
 
 namespace test {
 namespace {
-
-using fc::check_cuda;
-
-struct OwnStream : fc::detail::OwnedStream {
-  OwnStream() { create(); }
-};
-
-class Graph {
- public:
-  template <class Work>
-  Graph(cudaStream_t stream, Work work) : stream_(stream) {
-    cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal),
-               "cudaStreamBeginCapture");
-    work();
-    check_cuda(cudaStreamEndCapture(stream, &graph), "cudaStreamEndCapture");
-    check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes), "cudaGraphGetNodes");
-    check_cuda(cudaGraphInstantiateWithFlags(&executable_, graph, 0),
-               "cudaGraphInstantiateWithFlags");
-    cudaGraphDestroy(graph);
-  }
-  ~Graph() { cudaGraphExecDestroy(executable_); }
-
-  void replay() const {
-    check_cuda(cudaGraphLaunch(executable_, stream_), "cudaGraphLaunch");
-    check_cuda(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
-  }
-
-  std::size_t nodes = 0;
-
- private:
-  cudaStream_t stream_;
-  cudaGraphExec_t executable_ = nullptr;
-};
 
 std::size_t free_device_bytes() {
   std::size_t free = 0;

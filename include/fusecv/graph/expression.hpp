@@ -45,7 +45,11 @@ struct Expression {
   static constexpr int node_count = (1 + ... + Arguments::node_count);
   static constexpr bool is_sink = kind >= ops::Kind::store;
   static constexpr bool has_input = ((kind == ops::Kind::input) || ... || Arguments::has_input);
-  static constexpr bool has_window = ((kind == ops::Kind::window) || ... || Arguments::has_window);
+  static constexpr bool is_global = kind == ops::Kind::global || kind == ops::Kind::mask_sink;
+  static constexpr bool has_global = (is_global || ... || Arguments::has_global);
+  /// Those below a global stage do not count, since they run in an earlier kernel.
+  static constexpr bool has_window =
+      !is_global && ((kind == ops::Kind::window) || ... || Arguments::has_window);
   /// With no parameters anywhere in it, two expressions of this type are the same value.
   static constexpr bool is_pure_type =
       ((!is_sink && !Op::custom && std::is_empty_v<Op>)&&... && Arguments::is_pure_type);

@@ -51,12 +51,14 @@ struct StepFacts {
   int radius_x = 0;
   int radius_y = 0;
   int passes = 1;
+  bool writes_labels = false;
 
   constexpr bool writes_image() const {
-    return kind == ops::Kind::store || kind == ops::Kind::projection;
+    return kind == ops::Kind::store || kind == ops::Kind::projection || writes_labels;
   }
   constexpr bool gives_result() const {
-    return kind == ops::Kind::reduction || kind == ops::Kind::histogram;
+    return kind == ops::Kind::reduction || kind == ops::Kind::histogram ||
+           kind == ops::Kind::mask_sink;
   }
 };
 
@@ -74,6 +76,8 @@ constexpr StepFacts facts_of(int level, int index, int first_alike) {
     facts.radius_y = Op::radius_y;
   } else if constexpr (Node::kind == ops::Kind::reduction) {
     facts.passes = Op::passes;
+  } else if constexpr (Node::kind == ops::Kind::mask_sink) {
+    facts.writes_labels = Op::writes_image;
   }
   return facts;
 }

@@ -23,6 +23,9 @@ template <class Node, class InputSize>
 FUSECV_INLINE Size size_of(const Node& node, const InputSize& input_size) {
   if constexpr (Node::kind == ops::Kind::input) {
     return input_size(Node::Op::index);
+  } else if constexpr (Node::kind == ops::Kind::global) {
+    return node.op.output_size(size_of(item<0>(node.arguments), input_size),
+                               size_of(item<1>(node.arguments), input_size));
   } else if constexpr (Node::kind != ops::Kind::sampler) {
     return size_of(item<sized_argument<Node>>(node.arguments), input_size);
   } else if constexpr (Node::arity == 1) {
@@ -42,8 +45,11 @@ void check_argument_size([[maybe_unused]] const Node& node,
     const auto& argument = item<K>(node.arguments);
     check_sizes(argument, input_size);
     const Size size = size_of(argument, input_size);
-    if constexpr (Node::kind == ops::Kind::sampler && K == 0) {
+    if constexpr ((Node::kind == ops::Kind::sampler && K == 0) ||
+                  Node::kind == ops::Kind::mask_sink) {
       node.op.check(size);
+    } else if constexpr (Node::kind == ops::Kind::global) {
+      if (K == 1) node.op.check(size_of(item<0>(node.arguments), input_size), size);
     } else {
       const Size wanted = size_of(node, input_size);
       require(size == wanted, Node::Op::name, ": the images must have one size, but are ", wanted,

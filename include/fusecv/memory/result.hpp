@@ -17,11 +17,13 @@ struct ResultStorage {
   GrowingBuffer totals;
   GrowingBuffer on_host;  ///< Where totals in device memory are read to
   GrowingBuffer partials;
+  std::vector<GrowingBuffer> attachments;
   Zeroed zeroed;
   Turns turns{Turns::Events::once_needed};
   Stream stream = nullptr;
   int items = -1;
   bool on_device = false;
+  Memory host_memory = Memory::host;  ///< The kind that the back end and the CPU can both use
   bool in_capture = false;
 
   void begin(Stream call_stream, bool on_gpu, int item_count, std::size_t item_bytes) {
@@ -31,7 +33,15 @@ struct ResultStorage {
     totals.reserve(item_count * item_bytes, on_gpu ? wanted : Memory::host, in_capture);
     stream = call_stream;
     on_device = on_gpu && wanted == Memory::device;
+    host_memory = on_gpu ? Memory::pinned : Memory::host;
     if (on_device) on_host.reserve(item_count * item_bytes, Memory::pinned, false);
+  }
+
+  /// Host memory for what does not fit in the total of result number `index`.
+  std::uint8_t* attachment(std::size_t index, std::size_t bytes) {
+    if (attachments.size() <= index) attachments.resize(index + 1);
+    attachments[index].reserve(bytes, host_memory, in_capture);
+    return attachments[index]->data();
   }
 
   /// A dry call fills nothing, and its caller waits for the stream.

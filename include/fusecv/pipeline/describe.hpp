@@ -17,9 +17,41 @@ class Describer {
     return 0;
   }
 
+  template <class Node>
+  int to_bits(const Node& mask, const int* slots) {
+    to_sinks(root_of_bits(mask), slots, 0, 0);
+    return 0;
+  }
+
   template <class Root>
-  void to_sinks(const Root& tree, const int* /*slots*/, int /*first_output*/,
+  void to_sinks(const Root& tree, [[maybe_unused]] const int* slots, int /*first_output*/,
                 int /*first_result*/) {
+    if constexpr (Root::has_global) {
+      using Sink = typename Root::template Argument<0>;
+      feed_global(item<0>(tree.arguments), *this, slots, [&](const auto& op, auto... /*sources*/) {
+        ++globals_;
+        out_ << "global stage: " << op.name;
+        if (Sink::kind != ops::Kind::mask_sink) out_ << ", " << Sink::Op::name;
+        out_ << '\n';
+      });
+    } else {
+      describe_fused(tree);
+    }
+  }
+
+  std::string text() const {
+    const auto counted = [](int count, const char* noun) {
+      return concatenate(", ", count, " ", noun, count == 1 ? "" : "s");
+    };
+    return concatenate("back end ", backend_, counted(kernels_, on_gpu() ? "kernel" : "loop"),
+                       globals_ > 0 ? counted(globals_, "global stage") : "", "\n", out_.str());
+  }
+
+ private:
+  bool on_gpu() const { return backend_ == Backend::cuda; }
+
+  template <class Root>
+  void describe_fused(const Root& tree) {
     const Twins<Root> twins = find_twins(tree);
     const char* separator = " ";
     out_ << (on_gpu() ? "kernel " : "loop ") << ++kernels_ << ":";
@@ -42,14 +74,6 @@ class Describer {
       if (!is_twin<S>(twins)) this->template describe_window<typename S::Op>(tensor_cores);
     });
   }
-
-  std::string text() const {
-    return concatenate("back end ", backend_, ", ", kernels_, on_gpu() ? " kernel" : " loop",
-                       kernels_ == 1 ? "\n" : "s\n", out_.str());
-  }
-
- private:
-  bool on_gpu() const { return backend_ == Backend::cuda; }
 
   template <class Op>
   void describe_window([[maybe_unused]] bool tensor_cores) {
@@ -82,6 +106,7 @@ class Describer {
   Resources& resources_;
   std::ostringstream out_;
   int kernels_ = 0;
+  int globals_ = 0;
 };
 
 }  // namespace FUSECV_MODE

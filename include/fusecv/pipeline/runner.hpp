@@ -6,6 +6,7 @@
 #include <fusecv/graph/split.hpp>
 #include <fusecv/memory/result.hpp>
 #include <fusecv/memory/staging.hpp>
+#include <fusecv/pipeline/global_stages.hpp>
 #include <fusecv/pipeline/meter.hpp>
 #include <fusecv/pipeline/signature.hpp>
 #include <fusecv/trace/nvtx.hpp>
@@ -37,6 +38,7 @@ struct Resources {
   cpu::Executor cpu;
 #if FUSECV_HAS_CUDA
   cuda::Executor cuda;
+  cuda::Launcher launcher;
 #endif
 
   /// Makes the job of a call's arguments, at their own addresses.
@@ -101,23 +103,58 @@ class Runner {
 
   template <class Node>
   int to_image(const Node& node, const int* slots) {
-    using P = PixelOf<Node>;
-    const int slot = add_intermediate(sizeof(P), [&](int item_index) {
-      return size_of(node,
-                     [&](int input) { return resources_.job.size(slots[input], item_index); });
-    });
-    to_sinks(root_of(node), slots, slot - call_.inputs, 0);
-    return slot;
+    return to_intermediate(root_of(node), 8 * sizeof(PixelOf<Node>), slots);
+  }
+
+  template <class Node>
+  int to_bits(const Node& mask, const int* slots) {
+    return to_intermediate(root_of_bits(mask), 1, slots);
   }
 
   template <class Root>
   void to_sinks(const Root& tree, const int* slots, int first_output, int first_result) {
+    if constexpr (Root::has_global) {
+      feed_global(item<0>(tree.arguments), *this, slots, [&](const auto& op, auto... sources) {
+        this->template run_global<Root>(op, first_output, first_result, sources...);
+      });
+    } else {
+      run_kernel(tree, slots, first_output, first_result);
+    }
+  }
+
+ private:
+  template <class Root>
+  int to_intermediate(const Root& tree, int pixel_bits, const int* slots) {
+    const int slot = add_intermediate(pixel_bits, [&](int item_index) {
+      return size_of(tree,
+                     [&](int input) { return resources_.job.size(slots[input], item_index); });
+    });
+    to_sinks(tree, slots, slot - call_.inputs, 0);
+    return slot;
+  }
+
+  /// Calls `launch(profile)`, with null unless the call is metered; then it is timed too.
+  template <class Bytes, class Launch>
+  void metered(const char* name, Bytes bytes, Launch launch) {
+    if (call_.meter == nullptr) return launch(nullptr);
+    const std::size_t scratch_before = resources_.workspace.position();
+    KernelProfile& profile = call_.meter->kernels.emplace_back();
+    profile.name = name;
+    profile.bytes = bytes();
+    launch(&profile);
+    profile.microseconds = call_.meter->time([&] {
+      resources_.workspace.rewind(scratch_before);
+      launch(nullptr);
+    });
+  }
+
+  template <class Root>
+  void run_kernel(const Root& tree, const int* slots, int first_output, int first_result) {
     Binding<Root> binding{{}, call_.inputs + first_output, {{}, call_.totals_stride}};
     std::copy_n(slots, Program<Root>::inputs, binding.input_slots.begin());
     std::copy_n(call_.totals + first_result, Program<Root>::results, binding.totals.first.begin());
 
     const char* name = call_.staged ? stage_name<Root>() : "fused";
-    const std::size_t scratch_before = resources_.workspace.position();
     const TraceRange launch(name);
     if (!call_.staged) {
       // These ranges only name the stages: inside one kernel a stage has no time of its own.
@@ -126,19 +163,38 @@ class Runner {
           TraceRange{decltype(step)::Op::name};
       });
     }
-    if (call_.meter == nullptr) return execute(tree, binding, nullptr);
-
-    KernelProfile& profile = call_.meter->kernels.emplace_back();
-    profile.name = name;
-    profile.bytes = bytes_moved(binding);
-    execute(tree, binding, &profile);
-    profile.microseconds = call_.meter->time([&] {
-      resources_.workspace.rewind(scratch_before);
-      execute(tree, binding, nullptr);
-    });
+    metered(
+        name, [&] { return bytes_moved(binding); },
+        [&](KernelProfile* profile) { execute(tree, binding, profile); });
   }
 
- private:
+  template <class Root, class Op, class... Slots>
+  void run_global(const Op& op, int output, int result, Slots... sources) {
+    const Job& job = resources_.job;
+    GlobalStage stage{job,
+                      resources_.workspace,
+                      call_.results,
+                      call_.dry,
+                      Program<Root>::outputs > 0 ? call_.inputs + output : GlobalStage::no_slot,
+                      result,
+                      Program<Root>::results > 0 ? call_.totals[result] : nullptr,
+                      call_.totals_stride};
+#if FUSECV_HAS_CUDA
+    if (call_.backend == Backend::cuda) {
+      stage.gpu = &resources_.launcher;
+      stage.gpu->begin(call_.stream, call_.dry);
+    }
+#endif
+    const auto bytes = [&] {
+      std::size_t moved = (job.bytes(sources, Op::source_shape) + ...);
+      if constexpr (Program<Root>::outputs > 0)
+        moved += job.bytes(stage.output_slot, shape_of<typename Op::Output>);
+      return moved;
+    };
+    const TraceRange launch(Op::name);
+    metered(Op::name, bytes, [&](KernelProfile* /*profile*/) { stage.run(op, sources...); });
+  }
+
   template <class Root>
   void execute(const Root& tree, const Binding<Root>& binding,
                [[maybe_unused]] KernelProfile* profile) {
@@ -168,17 +224,20 @@ class Runner {
           bytes += resources_.job.bytes(binding.input_slots[S::Op::index],
                                         shape_of<typename S::Op::Format>);
       } else if constexpr (S::writes_image) {
+        constexpr bool bits = std::is_same_v<typename S::Op, ops::StoreBits>;
         bytes += resources_.job.bytes(binding.first_output_slot + S::output,
-                                      shape_of<typename S::Output>);
+                                      bits ? shape_of<BitMask> : shape_of<typename S::Output>);
       }
     });
     return bytes * Program<Root>::passes;
   }
 
   template <class SizeOfItem>
-  int add_intermediate(std::ptrdiff_t pixel_bytes, SizeOfItem size_of_item) {
+  int add_intermediate(std::ptrdiff_t pixel_bits, SizeOfItem size_of_item) {
     Job& job = resources_.job;
-    const auto pitch = [&](Size size) { return padded_pitch(size.width * pixel_bytes); };
+    const auto pitch = [&](Size size) {
+      return padded_pitch(divide_up<std::ptrdiff_t>(size.width * pixel_bits, 8));
+    };
     std::size_t bytes = 0;
     for (int i = 0; i < job.items(); ++i) {
       const Size size = size_of_item(i);
@@ -199,14 +258,9 @@ class Runner {
   const Call& call_;
 };
 
-/// Hands `runner` the fewest kernels that compute the tree.
 template <class Root, class AnyRunner>
 void plan_fused(const Root& tree, AnyRunner& runner) {
-  constexpr int inputs = Program<Root>::inputs;
-  Array<int, inputs + split_count<Root>> slots{};
-  for (int i = 0; i < inputs; ++i) slots[i] = i;
-  runner.to_sinks(split_at_samplers<inputs>(simplify(tree), runner, slots.begin()), slots.begin(),
-                  0, 0);
+  run_in_fewest_kernels(simplify(tree), runner);
 }
 
 template <bool Lists, class Root>

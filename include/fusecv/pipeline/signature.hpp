@@ -25,6 +25,11 @@ auto root_of(const Es&... expressions) {
   return make_node(ops::Outputs{}, as_sink(expressions)...);
 }
 
+template <class Mask>
+auto root_of_bits(const Mask& mask) {
+  return root_of(make_node(ops::StoreBits{}, mask));
+}
+
 template <class Root, class S>
 constexpr bool agrees_with_first_reader() {
   if constexpr (S::kind == ops::Kind::input) {
