@@ -53,6 +53,19 @@ inline Numbers flatten(const fc::MinMaxLoc& m) {
           1.0 * m.minLoc.y, 1.0 * m.maxLoc.x, 1.0 * m.maxLoc.y};
 }
 
+inline Numbers flatten(fc::Point point) { return {1.0 * point.x, 1.0 * point.y}; }
+
+template <int Capacity>
+Numbers flatten(const fc::Blobs<Capacity>& blobs) {
+  Numbers all{1.0 * blobs.found};
+  for (int i = 0; i < blobs.kept; ++i) {
+    const fc::Blob& blob = blobs.items[i];
+    for (const double number : flatten(blob.box)) all.push_back(number);
+    all.insert(all.end(), {1.0 * blob.area, blob.centroid.x, blob.centroid.y});
+  }
+  return all;
+}
+
 template <class Value>
 Numbers flatten(const std::vector<Value>& items) {
   Numbers all;

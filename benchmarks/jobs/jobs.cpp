@@ -3,6 +3,7 @@
 #include <deque>
 #include <stdexcept>
 
+#include "jobs/objects.hpp"
 #include "jobs/parameters.hpp"
 
 namespace bench {
@@ -124,6 +125,7 @@ const Table& all_jobs() {
   static const Table all = [] {
     Table jobs;
     for (auto add : {add_applications, add_points, add_windows, add_sinks, add_samplers}) add(jobs);
+    add_object_jobs(jobs);
     return jobs;
   }();
   return all;

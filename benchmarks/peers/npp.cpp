@@ -9,19 +9,8 @@
 namespace bench::npp {
 namespace {
 
-using Body = std::function<void(Call&)>;
 /// A step of a longer job.
 using Pass = std::function<void(Call&, const Frame& from, const Frame& to)>;
-
-Factory task(const Body& body) {
-  return [body](const Setup& setup) {
-    const auto call = std::make_shared<Call>(setup);
-    return Task{[=](const Images& images) {
-      call->bind(images);
-      body(*call);
-    }};
-  };
-}
 
 Entry job(const char* name, const Body& body) { return {name, task(body)}; }
 

@@ -123,4 +123,16 @@ class Call {
   std::size_t taken_ = 0;
 };
 
+using Body = std::function<void(Call&)>;
+
+inline Factory task(const Body& body) {
+  return [body](const Setup& setup) {
+    const auto call = std::make_shared<Call>(setup);
+    return Task{[=](const Images& images) {
+      call->bind(images);
+      body(*call);
+    }};
+  };
+}
+
 }  // namespace bench::npp
