@@ -84,6 +84,7 @@ if(FUSECV_LOCKSTEP_TESTS)
 endif()
 
 add_subdirectory(faults)
+add_subdirectory(fuzz)
 add_subdirectory(compiling)
 add_subdirectory(misuse)
 include(lessons.cmake)

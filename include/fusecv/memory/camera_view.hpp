@@ -44,7 +44,7 @@ class ImageView<Camera<Layout>> {
     detail::check_size({width, height});
     picture_.extent.size = {width, height};
     std::uint8_t* next = bytes(data);
-    for (int i = 0; i < Format::shape.planes; ++i) {
+    for (int i = 0; i < Format::shape.planes && !empty(); ++i) {
       picture_.planes[i] = {next, i > 0 && Format::planar ? pitch_bytes / 2 : pitch_bytes};
       detail::check_region(picture_.planes[i], picture_.area(Format::shape, i), 1);
       next += picture_.planes[i].pitch * picture_.area(Format::shape, i).rows;

@@ -42,6 +42,7 @@ struct Picture {
   /// The planes move by whole cells of the format; the rest of the offset becomes the phase.
   Picture crop(const FormatShape& format, Rect roi) const {
     check_roi(roi, extent.size);
+    if (roi.empty()) return {{roi.size(), {}}, planes};  // an empty image's planes are unchecked
     const Point start{extent.phase.x + roi.x, extent.phase.y + roi.y};
     Picture part{{roi.size(), start}, planes};
     if (format.opaque) return part;
