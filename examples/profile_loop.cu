@@ -2,24 +2,22 @@
 // went, flushes any attached profiler, and can write the last frames as a trace for Perfetto.
 #include <cuda_profiler_api.h>
 
-#include <CLI/CLI.hpp>
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <deque>
-#include <fstream>
 #include <fusecv/fusecv.hpp>
-#include <iostream>
+#include <iomanip>
+#include <sstream>
 
-namespace fc = fusecv;
+#include "common/command_line.hpp"
+#include "common/file.hpp"
 
+namespace examples {
 namespace {
 
 constexpr const char* phase_names[] = {"upload", "RGB to BGR", "download"};
 constexpr int phases = 3;
 constexpr std::size_t traced_frames = 10000;
-
-volatile std::sig_atomic_t interrupted = 0;
 
 /// Microseconds since the loop began, at the start of each phase and the end of the last.
 using FrameTimes = std::array<double, phases + 1>;
@@ -57,7 +55,8 @@ class Timeline {
 };
 
 /// Chrome's trace-event format.
-void write_trace(std::ostream& out, const std::deque<FrameTimes>& frames) {
+std::string trace_of(const std::deque<FrameTimes>& frames) {
+  std::ostringstream out;
   const char* separator = "";
   out << std::fixed << "{\"traceEvents\": [";
   for (const FrameTimes& times : frames) {
@@ -67,13 +66,11 @@ void write_trace(std::ostream& out, const std::deque<FrameTimes>& frames) {
           << ", \"dur\": " << times[i + 1] - times[i] << '}';
     }
   }
-  out << "\n]}\n" << std::flush;
+  return out.str() + "\n]}\n";
 }
 
-void run(fc::Size size, std::int64_t frame_limit, const std::string& trace_path) {
-  std::ofstream trace;
-  if (!trace_path.empty()) trace.open(trace_path);
-  if (!trace) throw std::runtime_error("cannot write " + trace_path);
+void loop(fc::Size size, std::int64_t frame_limit, const std::optional<std::string>& trace_path) {
+  std::optional<Writer> trace = open_output(trace_path, {});
 
   const fc::Image<fc::Rgb8> uploaded(size, fc::Memory::device);
   const fc::Image<fc::Bgr8> swapped(size, fc::Memory::device);
@@ -99,34 +96,31 @@ void run(fc::Size size, std::int64_t frame_limit, const std::string& trace_path)
     const FrameTimes& times = recent.emplace_back(timeline.finish_frame());
     for (int i = 0; i < phases; ++i) totals[i] += times[i + 1] - times[i];
     if (recent.size() > traced_frames) recent.pop_front();
-  } while (++frames != frame_limit && interrupted == 0);
+  } while (++frames != frame_limit && !interrupted());
   fc::check_cuda(cudaProfilerStop(), "cudaProfilerStop");
 
-  std::cout << frames << " frames of " << size << ", on average:\n";
-  for (int i = 0; i < phases; ++i)
-    std::printf("%-16s%10.1f us\n", phase_names[i], totals[i] / static_cast<double>(frames));
-  std::cout << '\n' << swap.profile(uploaded, swapped);
-  if (trace.is_open()) write_trace(trace, recent);
-  if (!trace) throw std::runtime_error("cannot write " + trace_path);
+  if (trace) trace->write(trace_of(recent));
+  std::ostringstream report;
+  report << frames << " frames of " << size << ", on average:\n"
+         << std::fixed << std::setprecision(1);
+  for (int i = 0; i < phases; ++i) {
+    report << std::left << std::setw(16) << phase_names[i] << std::right << std::setw(10)
+           << totals[i] / static_cast<double>(frames) << " us\n";
+  }
+  report << '\n' << swap.profile(uploaded, swapped);
+  Writer("-").write(report.str());
 }
 
 }  // namespace
+}  // namespace examples
 
-int main(int argc, char** argv) try {
-  std::pair<int, int> size{1920, 1080};
+int main(int argc, char** argv) {
+  fusecv::Size size{1920, 1080};
   std::int64_t frames = 0;
-  std::string trace;
-  CLI::App app("Times upload, RGB to BGR and download, until Ctrl-C.");
-  app.add_option("--size", size, "WxH, by default 1920x1080")
-      ->delimiter('x')
-      ->check(CLI::PositiveNumber);
+  std::optional<std::string> trace;
+  CLI::App app("Times upload, RGB to BGR and download, until Ctrl-C.", "profile_loop");
+  examples::add_size(app, "--size", size, "Default: 1920x1080");
   app.add_option("--frames", frames, "Stop after this many")->check(CLI::PositiveNumber);
   app.add_option("--trace", trace, "Write the last 10,000 frames as JSON for ui.perfetto.dev");
-  CLI11_PARSE(app, argc, argv);
-  for (const int signal : {SIGINT, SIGTERM})
-    std::signal(signal, [](int /*signal*/) { interrupted = 1; });
-  run({size.first, size.second}, frames, trace);
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "profile_loop: %s\n", error.what());
-  return 1;
+  return examples::run(app, argc, argv, [&] { examples::loop(size, frames, trace); });
 }

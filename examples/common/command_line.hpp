@@ -71,7 +71,7 @@ int run(CLI::App& app, int argc, char** argv, Body body) {
   try {
     app.parse(argc, argv);
     body();
-    return interrupted() ? 128 + SIGINT : 0;
+    return interrupted() ? 128 + interruption() : 0;
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const std::exception& error) {

@@ -72,7 +72,7 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   for (const std::string& input : inputs) {
     std::error_code missing;
     if (std::filesystem::equivalent(output, input, missing)) {
-      throw std::runtime_error(output + " is an input, and would be overwritten");
+      throw std::runtime_error(output + " is already in use, and would be overwritten");
     }
   }
 }

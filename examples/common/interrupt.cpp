@@ -6,17 +6,18 @@
 namespace examples {
 namespace {
 
-std::atomic<bool> requested{false};
+std::atomic<int> received{0};
 
 }  // namespace
 
 void catch_interrupt() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { requested = true; };
+  action.sa_handler = [](int signal) { received = signal; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
 }
 
-bool interrupted() { return requested; }
+int interruption() { return received; }
 
 }  // namespace examples

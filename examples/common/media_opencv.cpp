@@ -7,16 +7,16 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
-#include <regex>
 
+#include "common/ffmpeg_log.hpp"
 #include "common/media.hpp"
 
 namespace examples {
 namespace {
 
-/// A failure is reported once, by the exception. Setting either variable brings the logs back.
+/// A failure is reported once, by the exception. Setting the variable brings OpenCV's log back.
 void silence_logs() {
-  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  collect_ffmpeg_log();
   if (std::getenv("OPENCV_LOG_LEVEL") == nullptr) {
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   }
@@ -28,15 +28,6 @@ std::string for_ffmpeg(const std::string& name) {
                                                : name;
 }
 
-/// The frames stored in a file, decoding none. A trimmed MP4 stores more than it shows.
-double count_packets(const std::string& name) {
-  cv::VideoCapture packets(for_ffmpeg(name), cv::CAP_FFMPEG);
-  packets.set(cv::CAP_PROP_FORMAT, -1);
-  double count = 0;
-  while (packets.grab()) ++count;
-  return count;
-}
-
 class Decoder {
  public:
   explicit Decoder(const std::string& name)
@@ -45,9 +36,10 @@ class Decoder {
         name_(camera_ ? "camera " + name : name),
         capture_(camera_ ? cv::VideoCapture(std::stoi(name))
                          : cv::VideoCapture(for_ffmpeg(name), cv::CAP_FFMPEG)) {
-    if (!capture_.read(decoded_)) {
-      throw std::runtime_error("cannot read " + name_ +
-                               ": it is missing, or not video or a picture");
+    if (!decode_next()) {
+      throw std::runtime_error(
+          "cannot read " + name_ + ": " +
+          (said_.error.empty() ? "it is missing, or not video or a picture" : said_.error));
     }
   }
 
@@ -64,7 +56,7 @@ class Decoder {
   }
 
   bool read(const fc::ImageView<fc::Bgr8>& frame) {
-    if (frames_ > 0 && !capture_.read(decoded_)) {
+    if (frames_ > 0 && !decode_next()) {
       check_complete();
       return false;
     }
@@ -74,25 +66,26 @@ class Decoder {
     }
     decoded_.copyTo(fc::as_mat(frame));
     ++frames_;
-    reached_ = std::max(reached_ + 1,
-                        capture_.get(cv::CAP_PROP_POS_MSEC) / 1000 * frames_per_second() + 1);
     return true;
   }
 
  private:
-  /// OpenCV ends a damaged file as it does a whole one, so compare with the length in its header.
-  /// Only AVI and MP4 count the video's own frames there; other formats' lengths may be the
-  /// sound's. Allow a frame and half a second, or less of a short clip.
+  bool decode_next() {
+    const bool decoded = capture_.read(decoded_);
+    const Complaints said = take_complaints();
+    if (said_.missing_data.empty()) said_ = said;
+    return decoded;
+  }
+
   void check_complete() const {
     if (camera_) throw std::runtime_error(name_ + " stopped delivering frames");
-    static const std::regex counts_its_frames(R"(.*\.(avi|mp4|m4v|mov))", std::regex::icase);
-    if (!std::regex_match(name_, counts_its_frames)) return;
-    const double declared = capture_.get(cv::CAP_PROP_FRAME_COUNT);
-    const double least = declared - 1 - std::min(frames_per_second() / 2, declared / 10);
-    if (reached_ < least && (live() || count_packets(name_) < least)) {
-      throw std::runtime_error(name_ + " is cut off: it ends after " + std::to_string(frames_) +
-                               " of " + std::to_string(std::llround(declared)) + " frames");
-    }
+    if (said_.missing_data.empty()) return;
+    const auto declared =
+        static_cast<std::int64_t>(std::max(capture_.get(cv::CAP_PROP_FRAME_COUNT), 0.0));
+    throw std::runtime_error(name_ + " is damaged or cut off: it ends after " +
+                             std::to_string(frames_) +
+                             (declared > frames_ ? " of " + std::to_string(declared) : "") +
+                             " frames; FFmpeg says: " + said_.missing_data);
   }
 
   bool camera_;
@@ -100,7 +93,7 @@ class Decoder {
   cv::VideoCapture capture_;
   cv::Mat decoded_;
   std::int64_t frames_ = 0;
-  double reached_ = 0;  ///< In frame periods: more than frames_ where the recording skipped some
+  Complaints said_;
 };
 
 class OpenCvRecorder : public TrackRecorder {

@@ -1,4 +1,6 @@
 // laser_profile's command line and output. The image processing is in inspect.cpp.
+#include <cmath>
+
 #include "common/command_line.hpp"
 #include "common/media.hpp"
 #include "common/raw_source.hpp"
@@ -69,7 +71,7 @@ void print_verdicts(Source<P> current, Source<P> reference, const Options& optio
   }
   std::optional<Writer> mask = open_output(options.mask, {options.current, options.reference});
   std::optional<Writer> profile =
-      open_output(options.profile, {options.current, options.reference});
+      open_output(options.profile, {options.current, options.reference, options.mask.value_or("")});
 
   Writer csv("-");
   csv.write("frame,lit,expected,share,verdict\n");
@@ -89,6 +91,7 @@ void compare_raw(const Options& options, fc::Size size) {
 }
 
 void compare_sources(const Options& options) {
+  if (std::isnan(options.min_share)) throw std::runtime_error("--min-share is not a number");
   if (options.mask == "-" || options.profile == "-") {
     throw std::runtime_error("standard output has the verdicts; give --mask and --profile a file");
   }

@@ -8,7 +8,7 @@ find_package(CLI11 REQUIRED)
 find_package(doctest REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs videoio)
 
-add_executable(example_tests program.cpp)
+add_executable(example_tests program.cpp files_test.cpp)
 target_link_libraries(example_tests PRIVATE doctest::doctest fusecv_warnings ${OpenCV_LIBS})
 target_compile_options(example_tests PRIVATE -O1)
 target_compile_definitions(example_tests PRIVATE EXAMPLES_FOLDER="${PROJECT_BINARY_DIR}/examples"
@@ -31,7 +31,7 @@ function(test_example example)
 endfunction()
 
 test_example(puck_tracker puck_tracker_vtest puck_tracker_vtest_roi)
-test_example(laser_profile)
+test_example(laser_profile files)
 test_example(multi_camera)
 
 if(TARGET gst_blur)
