@@ -19,6 +19,10 @@ cv::Mat ramp() {
   return levels;
 }
 
+Row first_verdict(const std::string& current, const std::string& reference) {
+  return parse_csv(run(laser + current + reference).output).at(1);
+}
+
 TEST_SUITE("files") {
   TEST_CASE("a cut-off file fails in any container, and the whole one does not") {
     const Folder folder;
@@ -83,9 +87,9 @@ TEST_SUITE("files") {
         levels.convertTo(levels, CV_8U, depth == CV_8U ? 1 : 1 / 256.0);
         const Path path = folder / "100% d'été.png";
         REQUIRE(cv::imwrite(path, picture));
-        CHECK(parse_csv(run(laser + word(path) + white).output).at(1).at(1) ==
+        CHECK(first_verdict(word(path), white).at(1) ==
               std::to_string(cv::countNonZero(levels >= 70)));
-        CHECK(parse_csv(run(laser + white + word(path)).output).at(1).at(2) ==
+        CHECK(first_verdict(white, word(path)).at(2) ==
               std::to_string(cv::countNonZero(levels == 255)));
       }
     }

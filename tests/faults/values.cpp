@@ -162,10 +162,10 @@ TEST_CASE("a size over the limit is refused at once, wherever it is given") {
 
 TEST_CASE("an empty view computes nothing from its pointer or its pitch") {
   constexpr std::ptrdiff_t wild = std::numeric_limits<std::ptrdiff_t>::min();
-  std::uint8_t byte = 0;
-  CHECK(fc::ImageView<fc::Gray8>(&byte, 0, 12, wild).roi({0, 11, 0, 1}).data() == &byte);
+  fc::Gray8 pixel{};
+  CHECK(fc::ImageView<fc::Gray8>(&pixel, 0, 12, wild).roi({0, 11, 0, 1}).data() == &pixel);
   CHECK(fc::ImageView<fc::Bgr8>(nullptr, 12, 0).roi({11, 0, 1, 0}).data() == nullptr);
-  CHECK(fc::ImageView<fc::Nv12>(&byte, 0, 22, wild).plane(1).data() == nullptr);
+  CHECK(fc::ImageView<fc::Nv12>(&pixel, 0, 22, wild).plane(1).data() == nullptr);
 }
 
 TEST_CASE("a copy refuses planes that cross") {

@@ -1,7 +1,7 @@
 // An example's option parser, on any words. Its main is renamed and unused, so the rest is left
 // out.
 #define main static example_main [[maybe_unused]]
-#include EXAMPLE_MAIN
+#include EXAMPLE_MAIN  // NOLINT(bugprone-suspicious-include)
 #undef main
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
