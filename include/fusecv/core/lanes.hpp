@@ -95,7 +95,7 @@ FUSECV_INLINE V bit_xor(V a, V b) {
 }
 template <class V>
 FUSECV_INLINE V bit_not(V a) {
-  return on_bits(a, a, [](auto x, auto /*same*/) { return ~x; });
+  return on_bits(a, a, [](auto x, auto /*same*/) { return static_cast<decltype(x)>(~x); });
 }
 
 /// `a` where the mask is set, `b` elsewhere.
@@ -208,21 +208,27 @@ FUSECV_INLINE T max(T a, T b) {
 FUSECV_INLINE Quad min(Quad a, Quad b) { return blend(greater(a, b), b, a); }
 FUSECV_INLINE Quad max(Quad a, Quad b) { return blend(greater(a, b), a, b); }
 
-// Sums and differences of quads saturate. Those of wider numbers are for the caller to saturate.
+// Sums and differences of bytes and quads saturate. Those of wider numbers are for the caller to
+// saturate.
 template <class Wide>
 FUSECV_INLINE Wide subtract(Wide a, Wide b) {
   return a - b;
 }
+FUSECV_INLINE std::uint8_t subtract(std::uint8_t a, std::uint8_t b) { return max(a, b) - b; }
 FUSECV_INLINE Quad subtract(Quad a, Quad b) { return {max(a, b).bits - b.bits}; }
 
 template <class Wide>
 FUSECV_INLINE Wide add(Wide a, Wide b) {
   return a + b;
 }
+FUSECV_INLINE std::uint8_t add(std::uint8_t a, std::uint8_t b) { return min(a, bit_not(b)) + b; }
 FUSECV_INLINE Quad add(Quad a, Quad b) { return {min(a, bit_not(b)).bits + b.bits}; }
 
 FUSECV_INLINE int distance(int a, int b) { return abs(a - b); }
 FUSECV_INLINE float distance(float a, float b) { return fabsf(a - b); }
+FUSECV_INLINE std::uint8_t distance(std::uint8_t a, std::uint8_t b) {
+  return max(a, b) - min(a, b);
+}
 FUSECV_INLINE Quad distance(Quad a, Quad b) {
 #if defined(__CUDA_ARCH__)
   return {__vabsdiffu4(a.bits, b.bits)};

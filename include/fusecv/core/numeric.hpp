@@ -68,6 +68,17 @@ FUSECV_INLINE int round_small(float value) {
   return bit_cast<int>(value + unit_spacing) - bit_cast<int>(unit_spacing);
 }
 
+/// floorf, which compilers do not vectorise by default.
+FUSECV_INLINE float round_down(float value) {
+#if defined(__CUDA_ARCH__)
+  return floorf(value);
+#else
+  const bool has_fraction = fabsf(value) < 1 << 23;
+  const auto cut = static_cast<float>(static_cast<int>(choose(has_fraction, value, 0.0F)));
+  return choose(has_fraction, cut - choose(cut > value, 1.0F, 0.0F), value);
+#endif
+}
+
 }  // namespace detail
 
 /// Converts as cv::saturate_cast does: rounds half to even, then clamps. NaN gives T's minimum.

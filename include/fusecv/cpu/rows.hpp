@@ -1,105 +1,140 @@
-// Planar rows, and the loops that load, map and store them. Loops run in blocks of a constant
-// length into local arrays, which compilers vectorise even at -O2.
+// Rows of pixels, and the loops that fill them. Loops run over whole blocks, so compilers
+// vectorise them even at -O2.
 #pragma once
 
 #include <cstring>
-#include <functional>
 #include <fusecv/cpu/vectorized.hpp>
 #include <fusecv/stages/op.hpp>
 
 namespace fusecv::detail::cpu {
 
+using ops::Channels;
+
 inline constexpr int block = 64;
 
-/// One row, a plane per channel. Each plane is padded to whole blocks.
-template <class P>
+/// One row, at least a block long. It is made of lines: a line per channel, or one for them all.
+template <class P, Channels Order = Channels::planar>
 struct Row {
   using Sample = typename P::Sample;
   using value_type = P;
   static constexpr int size = block;  // as a reduction's run
+  /// From a sample to the same channel's next.
+  static constexpr int step = Order == Channels::planar ? 1 : P::channels;
+  static constexpr int lines = P::channels / step;
 
   Sample* samples;
-  std::ptrdiff_t stride;
+  std::ptrdiff_t stride;  ///< From a line to the next
 
-  Sample* plane(int channel) const { return samples + channel * stride; }
-  Row from(int x) const { return {samples + x, stride}; }
+  /// The channel's first sample.
+  FUSECV_INLINE Sample* plane(int channel) const {
+    return samples + channel * (step == 1 ? stride : 1);
+  }
+  FUSECV_INLINE Row from(int x) const { return {samples + std::ptrdiff_t{x} * step, stride}; }
 
-  FUSECV_INLINE P operator[](int x) const {
+  FUSECV_INLINE P operator[](std::ptrdiff_t x) const {
     P pixel;
     FUSECV_ALWAYS_UNROLL
-    for (int c = 0; c < P::channels; ++c) pixel[c] = samples[c * stride + x];
+    for (int c = 0; c < P::channels; ++c) pixel[c] = plane(c)[x * step];
     return pixel;
   }
 };
 
-enum class Tail { padded, exact };
-
-/// Sets `out[x] = pixel_at(x)`. A padded tail computes, and drops, pixels up to the block's end.
-template <Tail End, class P, class PixelAt>
-void fill_row(Row<P> out, int width, PixelAt pixel_at) {
-  vectorized([=] {
-    for (int x = 0; x < width; x += block) {
-      typename P::Sample planes[P::channels][block];
-      const int count = End == Tail::padded ? block : smaller(block, width - x);
-      for (int i = 0; i < count; ++i) {
-        const P pixel = pixel_at(x + i);
-        FUSECV_ALWAYS_UNROLL
-        for (int c = 0; c < P::channels; ++c) planes[c][i] = pixel[c];
-      }
-      for (int c = 0; c < P::channels; ++c) {
-        std::memcpy(out.plane(c) + x, planes[c], count * sizeof(planes[c][0]));
-      }
-    }
-  });
-}
+/// A row as it lies in an image.
+template <class P>
+using ImageRow = Row<P, P::channels == 1 ? Channels::planar : Channels::interleaved>;
 
 template <class P>
-void load_row(const P* pixels, int width, Row<P> out) {
-  const auto* samples = reinterpret_cast<const typename P::Sample*>(pixels);
-  const auto pixel_at = [samples](int x) {
-    P pixel;
-    FUSECV_ALWAYS_UNROLL
-    for (int c = 0; c < P::channels; ++c) pixel[c] = samples[std::ptrdiff_t{x} * P::channels + c];
-    return pixel;
-  };
-  const int whole = width / block * block;
-  fill_row<Tail::padded>(out, whole, pixel_at);
-  for (int x = whole; x < width; ++x) {
-    for (int c = 0; c < P::channels; ++c) out.plane(c)[x] = pixels[x][c];
+ImageRow<P> row_at(const P* pixels) {
+  return {reinterpret_cast<typename P::Sample*>(const_cast<P*>(pixels)), 0};
+}
+
+/// A line of samples, as a row of one channel.
+template <class T>
+Row<Pixel<T, 1>> line_at(T* samples) {
+  return {samples, 0};
+}
+
+template <class T>
+Pixel<T, 1> gray(T sample) {
+  return {{sample}};
+}
+
+/// Rounds down, in a way that shows the compiler that a loop leaves no remainder.
+template <std::ptrdiff_t Length = block>
+std::ptrdiff_t whole_blocks(std::ptrdiff_t count) {
+  return count & -Length;
+}
+
+/// Covers a row with calls of `body(first, count)`, each of whole blocks. The last block moves back
+/// to end with the row, so it may repeat pixels; only a row shorter than a block is overrun.
+template <class Body>
+void for_spans(int width, Body body) {
+  std::ptrdiff_t count = larger(width, block);
+  for (std::ptrdiff_t first = 0;; first = width - block, count = block) {
+    body(first, whole_blocks(count));
+    if (first + whole_blocks(count) >= width) break;
   }
 }
 
-template <class P>
-void store_row(Row<P> row, int width, P* pixels) {
-  vectorized([=] {
-    for (int x = 0; x < width; x += block) {
-      typename P::Sample interleaved[block * P::channels];
-      for (int i = 0; i < block; ++i) {
-        FUSECV_ALWAYS_UNROLL
-        for (int c = 0; c < P::channels; ++c)
-          interleaved[i * P::channels + c] = row.plane(c)[x + i];
-      }
-      if (x + block <= width) {
-        std::memcpy(pixels + x, interleaved, sizeof(interleaved));
-      } else {
-        std::memcpy(pixels + x, interleaved, (width - x) * sizeof(P));
-      }
-    }
+template <class Out, class PixelAt>
+void fill_pixels(typename Out::Sample* __restrict samples, std::ptrdiff_t stride,
+                 std::ptrdiff_t first, std::ptrdiff_t count, const PixelAt& pixel_at) {
+  FUSECV_INDEPENDENT_ITERATIONS
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    const auto pixel = pixel_at(first + i);
+    FUSECV_ALWAYS_UNROLL
+    for (int c = 0; c < Out::value_type::channels; ++c)
+      Out{samples, stride}.plane(c)[(first + i) * Out::step] = pixel[c];
+  }
+}
+
+/// Sets `out[x] = pixel_at(x)` block by block, inside a `vectorized` loop. `pixel_at` may read
+/// `out` only at `x`.
+template <class Out, class PixelAt>
+void fill_blocks(Out out, int width, const PixelAt& pixel_at) {
+  for_spans(width, [&](std::ptrdiff_t first, std::ptrdiff_t count) {
+    fill_pixels<Out>(out.samples, out.stride, first, count, pixel_at);
   });
 }
 
-/// Users' functors see only real pixels here, where a division by zero would trap.
-template <class Op>
-inline constexpr Tail tail_of = Op::custom ? Tail::exact : Tail::padded;
+/// The same, for the samples of one line.
+template <class T, class SampleAt>
+void fill_line(T* out, int count, const SampleAt& sample_at) {
+  fill_blocks(line_at(out), count, [&](std::ptrdiff_t x) { return gray<T>(sample_at(x)); });
+}
 
-template <class Op, class Out, class... In>
-void map_row(const Op& op, const typename Op::Entry* table, int y, int width, Row<Out> out,
-             Row<In>... in) {
-  // A table's op is large and is not read again; any other is copied, to stay in registers.
-  const std::conditional_t<(sizeof(Op) > 128), std::reference_wrapper<const Op>, Op> held = op;
-  fill_row<tail_of<Op>>(out, width, [=](int x) {
-    return ops::evaluate(static_cast<const Op&>(held), table, {x, y}, in[x]...);
-  });
+template <class Out, class PixelAt>
+void fill_row(Out out, int width, const PixelAt& pixel_at) {
+  vectorized([&] { fill_blocks(out, width, PixelAt(pixel_at)); });
+}
+
+/// Computes no pixel but the row's own.
+template <class Out, class PixelAt>
+void fill_one_by_one(Out out, int width, const PixelAt& pixel_at) {
+  fill_pixels<Out>(out.samples, out.stride, 0, width, pixel_at);
+}
+
+/// Users' functors see only real pixels, since a division by zero would trap.
+template <class Op, class Out, class PixelAt>
+void fill_row_for(Out out, int width, const PixelAt& pixel_at) {
+  if constexpr (Op::custom) {
+    if (width < block) return fill_one_by_one(out, width, pixel_at);
+  }
+  fill_row(out, width, pixel_at);
+}
+
+/// Touches only `width` pixels of either row.
+template <class From, class To>
+void copy_row(From from, int width, To to) {
+  if constexpr (From::step == To::step) {
+    for (int line = 0; line < To::lines; ++line) {
+      std::memcpy(to.plane(line), from.plane(line),
+                  static_cast<unsigned>(width) * To::step * sizeof(typename To::Sample));
+    }
+  } else {
+    const auto pixel_at = [from](std::ptrdiff_t x) { return from[x]; };
+    width < block ? fill_one_by_one(to, width, pixel_at) : fill_row(to, width, pixel_at);
+  }
 }
 
 }  // namespace fusecv::detail::cpu

@@ -1,26 +1,9 @@
-// The loops that feed a row to a reduction, a histogram, a projection or a bit mask.
+// The loops that feed a row to a histogram, a projection or a bit mask.
 #pragma once
 
-#include <fusecv/cpu/rows.hpp>
+#include <fusecv/cpu/byte_sums.hpp>
 
 namespace fusecv::detail::cpu {
-
-template <class Op, class P, class... Mask>
-void reduce_row(const Op& op, typename Op::Total& total, int y, int width, Row<P> row,
-                Mask... mask) {
-  vectorized([=, &total] {
-    typename Op::Total local = total;
-    for (int x = 0; x < width; x += block) {
-      Array<Gray8, block> counts;
-      for (int i = 0; i < block; ++i) {
-        counts[i][0] =
-            static_cast<std::uint8_t>(((i < width - x ? 255 : 0) & ... & mask[x + i][0]));
-      }
-      op.add(local, {x, y}, row.from(x), counts);
-    }
-    total = local;
-  });
-}
 
 template <class Op, class P, class... Mask>
 void count_row(const Op& op, const int* table, typename Op::Total& total, int width, Row<P> row,
@@ -52,13 +35,15 @@ void pack_row(Row<P> row, int width, void* bits) {
 template <class Out, class P>
 Out sum_row(int width, Row<P> row) {
   Out sums{};
-  vectorized([=, &sums] {
-    for (int c = 0; c < P::channels; ++c) {
+  for (int c = 0; c < P::channels; ++c) {
+    if constexpr (is_byte<typename P::Sample>) {
+      sums[c] = static_cast<typename Out::Sample>(sum_bytes(row.plane(c), width));
+    } else {
       typename Out::Sample sum = 0;
       for (int x = 0; x < width; ++x) sum += row.plane(c)[x];
       sums[c] = sum;
     }
-  });
+  }
   return sums;
 }
 
@@ -71,7 +56,7 @@ Out added(Out sums, const P& pixel) {
 
 template <class Out, class P>
 void add_to_columns(Row<Out> sums, int width, Row<P> row) {
-  fill_row<Tail::padded>(sums, width, [=](int x) { return added(sums[x], row[x]); });
+  fill_row(sums, round_up(width, block), [=](std::ptrdiff_t x) { return added(sums[x], row[x]); });
 }
 
 }  // namespace fusecv::detail::cpu

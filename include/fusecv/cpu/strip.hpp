@@ -1,26 +1,25 @@
 // One thread's share of an image: it marches down its rows, running each step on a whole row.
 #pragma once
 
+#include <fusecv/cpu/points.hpp>
+#include <fusecv/cpu/reductions.hpp>
+#include <fusecv/cpu/row_plan.hpp>
 #include <fusecv/cpu/sinks.hpp>
-#include <fusecv/cpu/window.hpp>
 #include <fusecv/graph/frame.hpp>
 #include <fusecv/graph/twins.hpp>
 #include <fusecv/stages/bins.hpp>
 
 namespace fusecv::detail::cpu {
 
-template <class S, class = void>
-struct WindowOf {
+template <class Root, class S, class = void>
+struct StateOf {
   using type = Nothing;
 };
 
-template <class S>
-struct WindowOf<S, std::enable_if_t<S::kind == ops::Kind::window>> {
-  using type = Window<typename S::Op>;
+template <class Root, class S>
+struct StateOf<Root, S, std::enable_if_t<S::kind == ops::Kind::window>> {
+  using type = Window<typename S::Op, order_of<Root, S>>;
 };
-
-template <class S>
-using WindowState = typename WindowOf<S>::type;
 
 template <class S>
 constexpr bool sums_columns() {
@@ -50,14 +49,20 @@ class Strip {
   }
 
   template <class S>
-  Row<typename S::Output> row() const {
-    return {static_cast<typename S::Output::Sample*>(data_[S::index]),
-            round_up(frame_.size.width, block)};
+  auto row() const {
+    if constexpr (is_constant<S>) {
+      return Uniform<typename S::Output>{S::op(tree_)()};
+    } else {
+      using AnyRow = std::conditional_t<S::Node::is_sink, Row<typename S::Output>, RowOf<Root, S>>;
+      return AnyRow{static_cast<typename AnyRow::Sample*>(data_[owner<S>()]),
+                    round_up(frame_.size.width, block)};
+    }
   }
 
   /// The memory must be zero, and each reduction's total set to where it starts.
   void run(int first_row, int end_row) {
     for_each_step<Root>([&](auto step) { this->template prepare<decltype(step)>(); });
+    reads_in_place_ = frame_.size.width >= block && !overwrites_an_input();
     constexpr int deepest = Program<Root>::levels - 1;
     for (int y = first_row - 2 * Program<Root>::template lead<deepest>; y < end_row; ++y) {
       for_each(FirstInts<deepest + 1>{}, [&](auto i) {
@@ -71,6 +76,9 @@ class Strip {
   }
 
  private:
+  template <class S>
+  using State = typename StateOf<Root, S>::type;
+
   struct Tables {
     const Strip* strip;
 
@@ -80,13 +88,25 @@ class Strip {
     }
   };
 
+  /// The step whose row this one shares.
+  template <class S>
+  int owner() const {
+    return S::may_be_twin ? twins_[S::index] : S::index;
+  }
+
+  /// Staging has already separated the images that overlap without coinciding.
+  bool overwrites_an_input() const {
+    constexpr int inputs = Program<Root>::input_planes;
+    for (int i = 0; i < inputs * Program<Root>::outputs; ++i) {
+      if (frame_.planes[i % inputs].data == frame_.planes[inputs + i / inputs].data) return true;
+    }
+    return false;
+  }
+
   template <class S>
   void place(Arena& arena) {
     using Op = typename S::Op;
-    if (is_twin<S>(twins_)) {
-      data_[S::index] = data_[twins_[S::index]];
-      return;
-    }
+    if (is_twin<S>(twins_) || is_constant<S>) return;
     tables_[S::index] = arena.take<typename Op::Entry>(Op::table_size);
     if constexpr (S::gives_result) {
       data_[S::index] = arena.take<typename Op::Total>(1);
@@ -96,7 +116,7 @@ class Strip {
     if constexpr (S::kind == ops::Kind::window) {
       constexpr int lead =
           Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>;
-      item<S::index>(windows_).place(arena, frame_.size, lead);
+      item<S::index>(states_).place(arena, frame_.size, lead);
     }
   }
 
@@ -107,7 +127,7 @@ class Strip {
       for (int i = 0; i < S::Op::table_size; ++i)
         Tables{this}.template of<S>()[i] = S::op(tree_).entry(i);
     }
-    if constexpr (S::kind == ops::Kind::window) item<S::index>(windows_).prepare(S::op(tree_));
+    if constexpr (S::kind == ops::Kind::window) item<S::index>(states_).prepare(S::op(tree_));
   }
 
   template <int Level>
@@ -115,19 +135,31 @@ class Strip {
     // Every load comes before any store, since an output may be another expression's input.
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
-      if constexpr (S::level == Level && S::kind == ops::Kind::input)
+      if constexpr (S::level == Level && S::kind == ops::Kind::input) {
         this->template run_step<S>(y, Ints<>{});
+      } else if constexpr (S::level == Level && stores_pixels<S>()) {
+        this->template aim_at_output<S>(y);
+      }
     });
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if (is_twin<S>(twins_)) return;
       if constexpr (S::level == Level && S::kind != ops::Kind::input &&
-                    S::kind != ops::Kind::outputs) {
+                    S::kind != ops::Kind::outputs && !is_constant<S>) {
         this->template run_step<S>(y, typename S::Arguments{});
       } else if constexpr (S::kind == ops::Kind::window && S::level == Level - 1) {
-        item<S::index>(windows_).push(S::op(tree_), y, this->template argument<S, 0>());
+        item<S::index>(states_).push(S::op(tree_), y, this->template argument<S, 0>());
       }
     });
+  }
+
+  /// Lets the step before a store write to the image itself.
+  template <class S>
+  void aim_at_output([[maybe_unused]] int y) {
+    using Source = typename S::template Argument<0>;
+    if constexpr (fits_image<Root, Source> && Source::kind != ops::Kind::input) {
+      if (frame_.size.width >= block) data_[owner<Source>()] = image_row<S>(y);
+    }
   }
 
   template <class S, int K>
@@ -142,26 +174,34 @@ class Strip {
     [[maybe_unused]] const auto* table = Tables{this}.template of<S>();
     [[maybe_unused]] const int width = frame_.size.width;
     if constexpr (S::gathered) {
-      fill_row<Tail::exact>(row<S>(), width, [this, y](int x) {
-        if constexpr (S::Node::arity == 2) {
-          return gatherer_.template gather<S>({x, y}, this->template argument<S, 1>()[x]);
-        } else {
-          return gatherer_.template gather<S>({x, y});
-        }
+      vectorized([this, y, width] {
+        fill_one_by_one(this->template row<S>(), width, [this, y](int x) {
+          if constexpr (S::Node::arity == 2) {
+            return gatherer_.template gather<S>({x, y}, this->template argument<S, 1>()[x]);
+          } else {
+            return gatherer_.template gather<S>({x, y});
+          }
+        });
       });
     } else if constexpr (S::kind == Kind::input) {
-      load_row(image_row<S>(y), width, row<S>());
+      if (fits_image<Root, S> && reads_in_place_) {
+        data_[S::index] = image_row<S>(y);
+      } else {
+        copy_row(row_at(image_row<S>(y)), width, row<S>());
+      }
     } else if constexpr (S::kind == Kind::point) {
       map_row(op, table, y, width, row<S>(), argument<S, Ks>()...);
     } else if constexpr (S::kind == Kind::window) {
-      item<S::index>(windows_).filter(op, y, row<S>());
+      item<S::index>(states_).filter(op, y, row<S>());
     } else if constexpr (std::is_same_v<typename S::Op, ops::StoreBits>) {
       pack_row(argument<S, 0>(), width, image_row<S>(y));
+    } else if constexpr (stores_pixels<S>()) {
+      const auto out = row_at(image_row<S>(y));
+      if (argument<S, 0>().samples != out.samples) copy_row(argument<S, 0>(), width, out);
     } else if constexpr (S::kind == Kind::store) {
       for (int p = 0; p < S::Op::planes; ++p) {
-        const auto source = argument<S, 0>();
-        store_row({source.plane(p), source.stride}, width,
-                  image_row<S>(p * frame_.size.height + y));
+        copy_row(Row<typename S::Output>{argument<S, 0>().plane(p), 0}, width,
+                 row_at(image_row<S>(p * frame_.size.height + y)));
       }
     } else if constexpr (S::kind == Kind::reduction) {
       reduce_row(op, total<S>(), y, width, argument<S, Ks>()...);
@@ -181,11 +221,12 @@ class Strip {
 
   const Root& tree_;
   const Twins<Root>& twins_;
-  const Frame<Root>& frame_;
+  const Frame<Root> frame_;
   Gatherer<Root, Tables> gatherer_;
   Array<void*, Root::node_count> data_{};  ///< A step's row, or a sink's total
   Array<void*, Root::node_count> tables_{};
-  PerStep<Root, WindowState> windows_{};
+  PerStep<Root, State> states_{};
+  bool reads_in_place_ = false;
   std::size_t bytes_ = 0;
 };
 

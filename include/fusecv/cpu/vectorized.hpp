@@ -3,6 +3,18 @@
 
 #include <fusecv/core/config.hpp>
 
+// Promises GCC that no iteration of the next loop reads what another writes. Clang goes by
+// __restrict, or checks at run time.
+#if defined(__clang__) || defined(__CUDA_ARCH__) || !defined(__OPTIMIZE__)
+#define FUSECV_INDEPENDENT_ITERATIONS
+#elif defined(__NVCC__) && defined(__NVCC_DIAG_PRAGMA_SUPPORT__)
+#define FUSECV_INDEPENDENT_ITERATIONS _Pragma("nv_diag_suppress 1675") _Pragma("GCC ivdep")
+#elif defined(__NVCC__)
+#define FUSECV_INDEPENDENT_ITERATIONS _Pragma("diag_suppress 1675") _Pragma("GCC ivdep")
+#else
+#define FUSECV_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 namespace fusecv::detail::cpu {
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \

@@ -1,148 +1,146 @@
-// A window on the CPU: a ring of its input's last rows, each extended by the border.
+// A window on the CPU: a ring of its input's last rows, each extended by the border, and the engine
+// that filters them.
 #pragma once
 
 #include <algorithm>
-#include <fusecv/cpu/rows.hpp>
+#include <fusecv/cpu/engine_box.hpp>
+#include <fusecv/cpu/engine_direct.hpp>
+#include <fusecv/cpu/engine_element.hpp>
+#include <fusecv/cpu/engine_gaussian.hpp>
+#include <fusecv/stages/morphology.hpp>
 
 namespace fusecv::detail::cpu {
 
-/// Hands out aligned pieces of a block of memory. With a null block it only measures.
-class Arena {
- public:
-  explicit Arena(std::uint8_t* memory = nullptr) : memory_(memory) {}
+template <class Op, int Step, class = void>
+struct EngineOf {
+  using type = std::conditional_t<
+      Op::form == ops::Form::separable, SeparableEngine<Op, Step>,
+      std::conditional_t<Op::form == ops::Form::dense, DenseEngine<Op, Step>, Engine>>;
+};
 
-  template <class T>
-  T* take(std::size_t count) {
-    const std::size_t offset =
-        std::exchange(used_, used_ + round_up<std::size_t>(count * sizeof(T), 64));
-    return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + offset);
-  }
+template <class P, class X, class Y, int Step>
+struct EngineOf<ops::SeparableFilter<ops::GaussianLabel, P, X, Y, ops::Gaussian8Rounding>, Step> {
+  using Op = ops::SeparableFilter<ops::GaussianLabel, P, X, Y, ops::Gaussian8Rounding>;
+  using type = GaussianEngine<Op, Step>;
+};
 
-  template <class P>
-  Row<P> take_row(int width) {
-    const int stride = round_up(width, block);
-    return {take<typename P::Sample>(std::size_t{P::channels} * stride), stride};
-  }
+/// A running sum of floats would round differently from the op's own.
+template <class P, class X, class Y, class Rounding, int Step>
+struct EngineOf<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step,
+                std::enable_if_t<std::is_integral_v<typename Rounding::Sum>>> {
+  using type = BoxEngine<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step>;
+};
 
-  std::size_t used() const { return used_; }
-
- private:
-  std::uint8_t* memory_;
-  std::size_t used_ = 0;
+template <MorphType Type, class P, int Width, int Height, int Step>
+struct EngineOf<ops::ShapedMorphology<Type, P, Width, Height>, Step> {
+  using type = ElementEngine<ops::ShapedMorphology<Type, P, Width, Height>, Step, Width, Height>;
 };
 
 template <class Op>
+inline constexpr bool pads_output = EngineOf<Op, 1>::type::pads_output;
+
+/// `Order` is that of the output.
+template <class Op, Channels Order>
 class Window {
   using P = typename Op::Source;
   using T = typename P::Sample;
-  using Output = typename Op::Output;
-  static constexpr int margin = round_up(Op::radius_x, block / 2);
-  static constexpr int height = 2 * Op::radius_y + 1;
+  static constexpr bool whole_pixel = Op::form == ops::Form::whole_pixel;
+  using RingRow = Row<P, whole_pixel ? Channels::planar : Order>;
+  static constexpr int step = RingRow::step;
+  static constexpr int margin = margin_of<Op, step>;
+  static constexpr int kept = 2 * Op::radius_y + 2;
 
  public:
   /// The input runs `lead` rows ahead of the output.
   void place(Arena& arena, Size size, int lead) {
     size_ = size;
-    stride_ = round_up(size.width, block) + 2 * margin;
-    ring_rows_ = Op::radius_y + 1 + lead;
-    ring_ = arena.take<T>((ring_rows_ + std::size_t{1}) * P::channels * stride_);
-    if constexpr (Op::form == ops::Form::separable)
-      columns_ = arena.take<typename Op::Column>(stride_);
+    stride_ = round_up(size.width * step, block) + 2 * margin;
+    ring_rows_ = Op::radius_y + 2 + lead;
+    ring_ = arena.take<T>((ring_rows_ + std::size_t{1}) * RingRow::lines * stride_);
+    engine_.place(arena, size.width * step, RingRow::lines);
   }
 
   void prepare(const Op& op) {
-    for (int c = 0; c < P::channels; ++c) {
-      std::fill_n(line(ring_rows_).plane(c) - margin, stride_, op.border_value[c]);
+    for (int i = 0; i < 2 * Op::radius_x; ++i) {
+      border_sources_[i] = borderInterpolate(beside(i), size_.width, op.border_type);
     }
-  }
-
-  void push(const Op& op, int y, Row<P> row) {
-    const int width = size_.width;
-    for (int c = 0; c < P::channels; ++c) {
-      T* samples = line(y % ring_rows_).plane(c);
-      std::memcpy(samples, row.plane(c), static_cast<unsigned>(width) * sizeof(T));
-      for (int i = 0; i < Op::radius_x; ++i) {
-        for (const int x : {-1 - i, width + i}) {
-          const int source = borderInterpolate(x, width, op.border_type);
-          samples[x] = source < 0 ? op.border_value[c] : samples[source];
-        }
+    // A constant border is written once: it fills one more row, and the margins of the others.
+    for (int row = 0; op.border_type == BORDER_CONSTANT && row <= ring_rows_; ++row) {
+      const int count = row < ring_rows_ ? 2 * Op::radius_x : size_.width + 2 * Op::radius_x;
+      for (int c = 0; c < P::channels; ++c) {
+        T* samples = ring_row(row).plane(c);
+        for (int i = 0; i < count; ++i)
+          samples[(row < ring_rows_ ? beside(i) : i - Op::radius_x) * step] = op.border_value[c];
       }
     }
+    engine_.prepare(op);
   }
 
-  void filter(const Op& op, int y, Row<Output> out) const {
-    Array<const T*, height> lines;
-    for (int i = 0; i < height; ++i) {
-      const int source = borderInterpolate(y + i - Op::radius_y, size_.height, op.border_type);
-      lines[i] = line(source < 0 ? ring_rows_ : source % ring_rows_).samples;
+  template <class AnyRow>
+  void push(const Op& op, int y, AnyRow row) {
+    const RingRow slot = ring_row(y % ring_rows_);
+    copy_row(row, size_.width, slot);
+    if (op.border_type == BORDER_CONSTANT) return;
+    for (int i = 0; i < 2 * Op::radius_x; ++i) {
+      const std::ptrdiff_t to = beside(i) * step;
+      const std::ptrdiff_t from = border_sources_[i] * step;
+      FUSECV_ALWAYS_UNROLL
+      for (int c = 0; c < P::channels; ++c) slot.plane(c)[to] = slot.plane(c)[from];
     }
-    if constexpr (Op::form == ops::Form::whole_pixel) {
-      fill_row<tail_of<Op>>(out, size_.width, [op, lines, stride = stride_](int x) {
-        return op(Neighbours{lines.begin() + Op::radius_y, stride, x});
+  }
+
+  /// Takes consecutive rows.
+  void filter(const Op& op, int y, Row<typename Op::Output, Order> out) {
+    const bool first = !std::exchange(started_, true);
+    for (int dy = first ? -Op::radius_y : Op::radius_y; dy <= Op::radius_y; ++dy) enter(op, y + dy);
+    Neighbourhood<Op> in{&rows_[oldest_ + 1 + Op::radius_y], 0, 0, size_.width * step, first};
+    if constexpr (whole_pixel) {
+      const auto lines = in.lines();
+      const std::ptrdiff_t stride = stride_;
+      fill_row_for<Op>(out, size_.width, [op, lines, stride](std::ptrdiff_t x) {
+        return op(PixelsAround{lines, stride, x});
       });
     } else {
-      for (int c = 0; c < P::channels; ++c) {
-        filter_plane(op, lines, {out.plane(c), 0});
-        for (const T*& samples : lines) samples += stride_;
-      }
+      for (; in.line < RingRow::lines; ++in.line, in.offset += stride_)
+        engine_.filter(op, in, out.plane(in.line));
     }
   }
 
  private:
-  using OutputPlane = Pixel<typename Output::Sample, 1>;
-
-  struct Neighbours {
-    const T* const* centre;
+  struct PixelsAround {
+    const Lines<T, Op::radius_y>& lines;
     std::ptrdiff_t stride;
-    int x;
+    std::ptrdiff_t x;
 
     FUSECV_INLINE P operator()(int dx, int dy) const {
-      return Row<P>{const_cast<T*>(centre[dy]), stride}[x + dx];
+      return Row<P>{const_cast<T*>(lines[dy]), stride}[x + dx];
     }
   };
 
-  /// The samples of one plane around column `x`.
-  struct Samples {
-    const T* const* centre;
-    int x;
+  /// The border's columns: those on the left, then those on the right.
+  int beside(int i) const { return i - Op::radius_x + (i < Op::radius_x ? 0 : size_.width); }
 
-    FUSECV_INLINE T operator()(int dy) const { return centre[dy][x]; }
-    FUSECV_INLINE T operator()(int dx, int dy) const { return centre[dy][x + dx]; }
-  };
-
-  template <class Column>
-  struct Columns {
-    const Column* centre;
-
-    FUSECV_INLINE Column operator()(int dx) const { return centre[dx]; }
-  };
-
-  Row<P> line(int index) const { return {ring_ + index * P::channels * stride_ + margin, stride_}; }
-
-  void filter_plane(const Op& op, const Array<const T*, height>& lines,
-                    Row<OutputPlane> out) const {
-    if constexpr (Op::form == ops::Form::dense) {
-      fill_row<Tail::padded>(out, size_.width, [op, lines](int x) {
-        return OutputPlane{op(Samples{lines.begin() + Op::radius_y, x})};
-      });
-    } else {
-      using Column = typename Op::Column;
-      auto* columns = static_cast<Column*>(columns_);
-      fill_row<Tail::padded>(
-          Row<Pixel<Column, 1>>{columns, 0}, static_cast<int>(stride_), [op, lines](int x) {
-            return Pixel<Column, 1>{op.down(Samples{lines.begin() + Op::radius_y, x - margin})};
-          });
-      fill_row<Tail::padded>(out, size_.width, [op, columns](int x) {
-        return OutputPlane{op.across(Columns<Column>{columns + margin + x})};
-      });
-    }
+  RingRow ring_row(int index) const {
+    return {ring_ + index * RingRow::lines * stride_ + margin, stride_};
   }
 
+  void enter(const Op& op, int y) {
+    const int source = borderInterpolate(y, size_.height, op.border_type);
+    rows_[oldest_] = rows_[oldest_ + kept] =
+        ring_row(source < 0 ? ring_rows_ : source % ring_rows_).samples;
+    oldest_ = oldest_ + 1 == kept ? 0 : oldest_ + 1;
+  }
+
+  typename EngineOf<Op, step>::type engine_;
   Size size_;
   std::ptrdiff_t stride_ = 0;
-  int ring_rows_ = 0;  ///< One more row holds the constant border
+  int ring_rows_ = 0;
   T* ring_ = nullptr;
-  void* columns_ = nullptr;
+  Array<int, 2 * Op::radius_x> border_sources_{};
+  /// The window's rows and the one above, from `oldest_` on. They are held twice, so never wrap.
+  Array<const T*, 2 * kept> rows_{};
+  int oldest_ = 0;
+  bool started_ = false;
 };
 
 }  // namespace fusecv::detail::cpu

@@ -41,7 +41,12 @@ struct Saturating : LanewiseOp {
  private:
   template <class T, class A, class B>
   FUSECV_INLINE static auto saturated(A a, B b) {
-    if constexpr (lanes::is_quad<A>) {
+#if defined(__CUDA_ARCH__)
+    constexpr bool in_bytes = lanes::is_quad<A>;
+#else  // a CPU's vectors hold twice as many bytes as wider numbers
+    constexpr bool in_bytes = lanes::is_quad<A> || (detail::is_byte<A> && detail::is_byte<B>);
+#endif
+    if constexpr (in_bytes) {
       return Rule::apply(a, b);
     } else {
       return saturate_cast<T>(Rule::apply(+a, +b));

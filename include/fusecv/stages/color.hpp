@@ -146,14 +146,15 @@ struct FromHsv : ColorOp {
     using detail::multiply;
     constexpr bool bytes = detail::is_byte<T>;
     const float turns = multiply(p[0], bytes ? 1 / 180.0F : 1 / 360.0F);
-    const float sector = multiply(turns - floorf(turns), 6);
+    const float sector = multiply(turns - detail::round_down(turns), 6);
     const float value = p[2];
     const float chroma = multiply(value, multiply(p[1], bytes ? 1 / 255.0F : 1));
     // A primary is at `value` within one sector of its own hue, and falls by `chroma` over the
     // next.
     const auto primary = [&](float own_sector) {
       const float apart = fabsf(sector - own_sector);
-      const float fall = lanes::min(lanes::max(lanes::min(apart, 6 - apart) - 1, 0.0F), 1.0F);
+      const float past = lanes::min(apart, 6 - apart) - 1;
+      const float fall = detail::choose(past < 0, 0.0F, detail::choose(1 < past, 1.0F, past));
       return saturate_cast<T>(detail::multiply_add(-chroma, fall, value));
     };
     return from_primaries<To>(primary(4), primary(2), primary(0));

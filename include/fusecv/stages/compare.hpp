@@ -184,14 +184,18 @@ struct Threshold : LanewiseOp {
   FUSECV_INLINE P operator()(const P& p) const {
     using V = typename P::Sample;
     return per_channel(p, [this](V sample) {
-      auto above = lanes::greater(sample, limit.template as<V>());
-      if constexpr (std::is_floating_point_v<V>) {
-        above = lanes::blend(lanes::equal(sample, sample), above, nan_is_above.as<std::uint8_t>());
-      }
       const auto side = [sample](lanes::Constant<T> keep, lanes::Constant<T> fill) {
         return lanes::bit_or(lanes::bit_and(sample, keep.template as<V>()), fill.template as<V>());
       };
-      return lanes::blend(above, side(keep_above, fill_above), side(keep_below, fill_below));
+      const V cut = limit.template as<V>();
+      const V if_above = side(keep_above, fill_above);
+      const V if_below = side(keep_below, fill_below);
+      if constexpr (std::is_floating_point_v<V>) {
+        const unsigned unordered = (sample != sample ? 1U : 0U) & nan_is_above.as<unsigned>();
+        return detail::choose(((sample > cut ? 1U : 0U) | unordered) != 0, if_above, if_below);
+      } else {
+        return lanes::blend(lanes::greater(sample, cut), if_above, if_below);
+      }
     });
   }
 

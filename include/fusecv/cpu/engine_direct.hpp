@@ -1,0 +1,50 @@
+// The engines for any window: they call the op at every sample.
+#pragma once
+
+#include <fusecv/cpu/neighbourhood.hpp>
+
+namespace fusecv::detail::cpu {
+
+template <class Op, int Step>
+class DenseEngine : public Engine {
+  using Around = SamplesAround<typename Op::Source::Sample, Op::radius_y, Step>;
+
+ public:
+  void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
+    vectorized([op, &in, out] {
+      const auto lines = in.lines();
+      fill_line(out, in.count, [&](std::ptrdiff_t x) { return op(Around{lines, x}); });
+    });
+  }
+};
+
+template <class Op, int Step>
+class SeparableEngine : public Engine {
+  using Around = SamplesAround<typename Op::Source::Sample, Op::radius_y, Step>;
+  using Column = typename Op::Column;
+  static constexpr int reach = Op::radius_x * Step;
+
+ public:
+  void place(Arena& arena, int count, int /*lines*/) {
+    columns_ = arena.take<Column>(round_up(count, block) + 2 * reach);
+  }
+
+  void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
+    Column* columns = columns_;
+    vectorized([op, &in, out, columns] {
+      const auto lines = in.lines(-reach);
+      const int count = in.count;
+      fill_line(columns, count + 2 * reach, [&](std::ptrdiff_t x) {
+        return op.down(Around{lines, x});
+      });
+      fill_line(out, count, [&](std::ptrdiff_t x) {
+        return op.across(ColumnsAround<Column, Step>{columns + reach + x});
+      });
+    });
+  }
+
+ private:
+  Column* columns_ = nullptr;
+};
+
+}  // namespace fusecv::detail::cpu

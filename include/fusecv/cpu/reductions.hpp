@@ -1,0 +1,115 @@
+// Feeds rows to a reduction: block by block, or by a short cut where the op has one.
+#pragma once
+
+#include <fusecv/cpu/byte_sums.hpp>
+#include <fusecv/stages/statistics.hpp>
+
+namespace fusecv::detail::cpu {
+
+/// Adds the pixels from `first` up to `end`, which is a whole block further or the row's end.
+template <class Op, class P, class... Mask>
+void add_blocks(const Op& op, typename Op::Total& total, int y, int first, int end, Row<P> row,
+                Mask... mask) {
+  vectorized([=, &total] {
+    typename Op::Total local = total;
+    for (int x = first; x < end; x += block) {
+      const int start = smaller(x, larger(end - block, 0));
+      const auto skipped = static_cast<std::uint8_t>(x - start);
+      const auto count = static_cast<std::uint8_t>(smaller(end - x, block));
+      Array<Gray8, block> counts;
+      for (std::uint8_t i = 0; i < block; ++i) {
+        const bool inside = static_cast<std::uint8_t>(i - skipped) < count;
+        counts[i][0] =
+            static_cast<std::uint8_t>(((inside ? 255 : 0) & ... & mask.from(start)[i][0]));
+      }
+      op.add(local, {start, y}, row.from(start), counts);
+    }
+    total = local;
+  });
+}
+
+template <class Op, class P, class... Mask>
+void reduce_row(const Op& op, typename Op::Total& total, int y, int width, Row<P> row,
+                Mask... mask) {
+  add_blocks(op, total, y, 0, width, row, mask...);
+}
+
+inline void reduce_row(const ops::CountNonZero& /*op*/, ops::CountNonZero::Total& total, int /*y*/,
+                       int width, Row<Gray8> row) {
+  total += count_nonzero_bytes(row.samples, width);
+}
+
+template <int Count, Color Space>
+using BytePixel = Pixel<std::uint8_t, Count, Space>;
+
+template <int Count, Color Space, class Total>
+void reduce_row(const ops::ChannelSums<BytePixel<Count, Space>>& /*op*/, Total& total, int /*y*/,
+                int width, Row<BytePixel<Count, Space>> row) {
+  for (int c = 0; c < Count; ++c) total[c] += sum_bytes(row.plane(c), width);
+}
+
+template <int Count, Color Space, class Total>
+void reduce_row(const ops::MeanAndDeviation<BytePixel<Count, Space>>& /*op*/, Total& total,
+                int /*y*/, int width, Row<BytePixel<Count, Space>> row) {
+  total.count += width;
+  for (int c = 0; c < Count; ++c) {
+    total.sums[c] += sum_bytes(row.plane(c), width);
+    total.squares[c] += sum_squared_bytes(row.plane(c), width);
+  }
+}
+
+/// Whether a sample lies beyond the extremes found so far.
+template <class T>
+bool may_hold_extreme(const MinMaxLoc& found, const T* samples, int count) {
+  using Flag = std::conditional_t<std::is_integral_v<T>, T, int>;
+  if (found.minLoc.x < 0) return true;
+  Flag any = 0;
+  const auto low = static_cast<T>(found.minVal);
+  const auto high = static_cast<T>(found.maxVal);
+  vectorized([=, &any] {
+    Flag beyond = 0;
+    for_spans(count, [&](std::ptrdiff_t first, std::ptrdiff_t length) {
+      for (std::ptrdiff_t i = 0; i < length; ++i)
+        beyond |= (samples[first + i] < low ? 1 : 0) | (samples[first + i] > high ? 1 : 0);
+    });
+    any = beyond;
+  });
+  return any != 0;
+}
+
+/// Few blocks hold a new extreme, and only those are searched.
+template <class T, class P, class... Mask>
+void reduce_row(const ops::Extremes<T>& op, typename ops::Extremes<T>::Total& total, int y,
+                int width, Row<P> row, Mask... mask) {
+  if (!may_hold_extreme(op.value(total), row.samples, width)) return;
+  for (int x = 0; x < width; x += block) {
+    if (x + block > width || may_hold_extreme(op.value(total), row.samples + x, block))
+      add_blocks(op, total, y, x, smaller(x + block, width), row, mask...);
+  }
+}
+
+/// Only a row's first and last set pixels matter. They are sought eight at a time, from each end.
+inline void reduce_row(const ops::BoundingRect& op, ops::BoundingRect::Total& total, int y,
+                       int width, Row<Gray8> row) {
+  if (width < block) return add_blocks(op, total, y, 0, width, row);
+  const auto eight_at = [&](int x) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, row.samples + x, sizeof(bits));
+    return bits;
+  };
+  int left = 0;
+  while (left < width - 8 && eight_at(left) == 0) left += 8;
+  left = smaller(left, width - 8);
+  if (eight_at(left) == 0) return;
+  const int first = left + __builtin_ctzll(eight_at(left)) / 8;
+  int last = first;
+  for (int end = width; end > larger(first, total.last.x) + 1; end -= 8) {
+    const int right = larger(end - 8, 0);
+    if (eight_at(right) == 0) continue;
+    last = right + 7 - __builtin_clzll(eight_at(right)) / 8;
+    break;
+  }
+  total = op.merge(total, {{first, y}, {last, y}});
+}
+
+}  // namespace fusecv::detail::cpu
