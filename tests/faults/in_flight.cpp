@@ -336,6 +336,27 @@ TEST_CASE_FIXTURE(Failing, "any call of a growing batch on two streams may fail"
   CHECK(calls > 15);
 }
 
+TEST_CASE_FIXTURE(Failing, "any launch of the stages that take several may fail") {
+  const Frame frame;
+  cv::Mat labels;
+  const int components = cv::connectedComponents(frame.pixels > 200, labels) - 1;
+  const fc::Rect patch{7, 2, 9, 5};
+  const auto make = [] {
+    return std::pair(pipeline((gray > 200) | fc::blobs<99>()),
+                     pipeline(fc::matchTemplate(gray, fc::input<fc::Gray8, 1>(), fc::TM_SQDIFF) |
+                              fc::minMaxLoc()));
+  };
+  const int calls = fail_each_call([&] {
+    return [&, both = std::make_shared<decltype(make())>(make())] {
+      const auto blobs = both->first(frame.image);
+      CHECK(blobs.size() == components);
+      const fc::MinMaxLoc match = both->second(frame.image, frame.image.roi(patch));
+      CHECK(match.minLoc == fc::Point{patch.x, patch.y});
+    };
+  });
+  CHECK(calls > 20);
+}
+
 TEST_CASE_FIXTURE(Failing, "any call of an Image, a copy, an access or a ring may fail") {
   for (const bool orin : {false, true}) {
     if (orin) pose_as_orin();

@@ -124,6 +124,13 @@ TEST_CASE("the widest image" * doctest::skip(!runs_at_speed())) {
   check_words({side, 2});
 }
 
+TEST_CASE("one blob as wide as an image can be" * doctest::skip(!runs_at_speed())) {
+  const auto found = pipeline(gray | fc::blobs<1>())(flat_image<fc::Gray8>({side, 2}, 255));
+  CHECK(found[0].area == 2 * side);
+  CHECK(found[0].box == fc::Rect{0, 0, side, 2});
+  CHECK(found[0].centroid == fc::Point2d{(side - 1) / 2.0, 0.5});
+}
+
 TEST_CASE("an area resize by a large whole factor is exact" * doctest::skip(!runs_at_speed())) {
   const cv::Mat level(1080, 1920, CV_8U, 100);
   gives(gray | fc::resize({2, 1}, fc::INTER_AREA), {level}, cv::Mat(1, 2, CV_8U, 100));
