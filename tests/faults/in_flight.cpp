@@ -21,11 +21,6 @@ cv::Mat blurred(Mat image) {
   return out;
 }
 
-struct OwnStream : fc::detail::OwnedStream {
-  OwnStream() { create(); }
-  operator fc::Stream() const { return get(); }
-};
-
 /// Random pixels, and a copy of them in an Image.
 struct Frame {
   explicit Frame(fc::Memory memory = fc::Memory::device, int height = 9)
@@ -181,6 +176,29 @@ TEST_CASE_FIXTURE(Lazy,
   blur.retune(gray | fc::blur<3>(fc::BORDER_CONSTANT));
   cudaDeviceSynchronize();
   for (const Frame& frame : frames) expect_equal(frame.read(), blurred(frame.pixels));
+}
+
+TEST_CASE_FIXTURE(Lazy, "each graph has its own scratch, which passes on when it is destroyed") {
+  const auto blur = make_blur();
+  const Frame frames[3] = {Frame(), Frame(), Frame()};
+  blur.warm_up(first, frames[0].image, frames[0].image);
+  const std::size_t one_frame = blur.scratch_bytes();
+  const auto capture = [&](fc::Stream stream, const Frame& frame) {
+    gpu.graphs.emplace_back();
+    gpu.capturing = true;
+    for (int i = 0; i < 2; ++i) blur.async(stream, frame.image, frame.image);
+    gpu.capturing = false;
+  };
+  capture(first, frames[0]);
+  capture(second, frames[1]);
+  for (int i = 0; i < 2; ++i) blur.async(cudaStreamPerThread, frames[2].image, frames[2].image);
+  cudaDeviceSynchronize();
+  for (const Frame& frame : frames) expect_equal(frame.read(), blurred(blurred(frame.pixels)));
+  CHECK(blur.scratch_bytes() == 3 * one_frame);
+
+  gpu.graphs[1].clear();
+  capture(second, frames[0]);
+  CHECK(blur.scratch_bytes() == 3 * one_frame);
 }
 
 TEST_CASE_FIXTURE(Lazy, "on an Orin the CPU fills one image while streams share another") {
@@ -355,6 +373,18 @@ TEST_CASE_FIXTURE(Failing, "any launch of the stages that take several may fail"
     };
   });
   CHECK(calls > 20);
+}
+
+TEST_CASE_FIXTURE(Failing, "any call of a capture may fail") {
+  const Frame frame;
+  const int calls = fail_each_call([&] {
+    gpu.capturing = false;
+    const auto blur = std::make_shared<decltype(make_blur())>(make_blur());
+    blur->warm_up(first, frame.image, frame.image);
+    gpu.capturing = true;
+    return [&, blur] { blur->async(first, frame.image, frame.image); };
+  });
+  CHECK(calls >= 5);
 }
 
 TEST_CASE_FIXTURE(Failing, "any call of an Image, a copy, an access or a ring may fail") {

@@ -55,6 +55,7 @@ std::mutex mutex;
 std::map<const char*, Allocation, std::greater<>> allocations;
 std::atomic<int> resources{0};
 thread_local cudaError_t last_error = cudaSuccess;
+thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
 /// Records the call, and runs `body` unless this is the call that is to fail.
 template <class Body>
@@ -154,6 +155,8 @@ cudaError_t answer(T* place, T value) {
 
 cudaError_t allocate(const char* name, void** data, std::size_t bytes, cudaMemoryType type,
                      unsigned attachment = cudaMemAttachGlobal) {
+  lockstep::expect(!lockstep::gpu().capturing || capture_mode == cudaStreamCaptureModeRelaxed,
+                   "an allocation would end the capture");
   return call(name, [&] {
     *data = std::memset(::operator new(bytes, alignment), 0xA5, bytes);
     const std::lock_guard<std::mutex> lock(mutex);
@@ -309,6 +312,33 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* status) {
   return answer(status, lockstep::gpu().capturing ? cudaStreamCaptureStatusActive
                                                   : cudaStreamCaptureStatusNone);
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph) {
+  *id = lockstep::gpu().graphs.size();
+  *graph = &lockstep::gpu().graphs.back();
+  return cudaStreamIsCapturing(stream, status);
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  std::swap(*mode, capture_mode);
+  return cudaSuccess;
+}
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, void (*destroy)(void*),
+                                 unsigned /*references*/, unsigned /*flags*/) {
+  return call("cudaUserObjectCreate", [&] { *object = new std::shared_ptr<void>(data, destroy); });
+}
+
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned /*references*/) {
+  delete object;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                      unsigned /*references*/, unsigned /*flags*/) {
+  return call("cudaGraphRetainUserObject", [&] { graph->push_back(*object); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ enum cudaMemoryType {
   cudaMemoryTypeManaged
 };
 enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive };
+enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 enum cudaChannelFormatKind {
@@ -45,6 +47,7 @@ enum cudaResourceType { cudaResourceTypeArray };
 constexpr unsigned cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4;
 constexpr unsigned cudaHostAllocPortable = 1, cudaHostAllocMapped = 2;
 constexpr unsigned cudaEventDefault = 0, cudaEventDisableTiming = 2, cudaStreamNonBlocking = 1;
+constexpr unsigned cudaUserObjectNoDestructorSync = 1;
 
 struct CUstream_st;
 struct CUevent_st;
@@ -52,6 +55,8 @@ struct cudaArray;
 using cudaStream_t = CUstream_st*;
 using cudaEvent_t = CUevent_st*;
 using cudaArray_t = cudaArray*;
+using cudaUserObject_t = std::shared_ptr<void>*;
+using cudaGraph_t = std::vector<std::shared_ptr<void>>*;  ///< Only its user objects
 using cudaTextureObject_t = unsigned long long;
 extern CUstream_st* const cudaStreamLegacy;
 extern CUstream_st* const cudaStreamPerThread;
@@ -123,6 +128,14 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph);
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, void (*destroy)(void*),
+                                 unsigned references, unsigned flags);
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned references);
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object,
+                                      unsigned references, unsigned flags);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
@@ -156,7 +169,10 @@ struct Gpu {
   bool concurrent_managed_access = true;
   std::size_t free_bytes = std::size_t{8} << 30;
   int current_device = 0;
+  /// Captured work also runs, as if the graph were replayed at once.
   bool capturing = false;
+  /// What each graph keeps alive. The last is the one being captured.
+  std::vector<std::vector<std::shared_ptr<void>>> graphs{1};
   /// Work stays in flight until something waits for it. While it runs, memory that it may not use
   /// is poisoned: that of other GPUs, and managed memory that is not attached to its stream.
   bool lazy = false;

@@ -98,6 +98,35 @@ TEST_CASE("a graph keeps its scratch when a larger frame comes") {
   expect_equal(small.read(), expected);
 }
 
+TEST_CASE("graphs of one pipeline replay side by side, also once updated") {
+  const OwnStream streams[3];
+  const auto blur = pipeline(fc::input<fc::Gray8>() | fc::blur<5>());
+  const cv::Size size = runs_at_speed() ? cv::Size(900, 500) : cv::Size(90, 50);
+  Mats expected;
+  for (int i = 0; i < 3; ++i) expected.push_back(random_image(size, CV_8U));
+  const std::vector<Placed> images(expected.begin(), expected.end());
+  const auto call = [&](int i) {
+    return [&, i] {
+      blur.async(streams[i], images[i].view<fc::Gray8>(), images[i].view<fc::Gray8>());
+    };
+  };
+  for (const Placed& image : images)
+    blur.warm_up(streams[0], image.view<fc::Gray8>(), image.view<fc::Gray8>());
+  Graph updated(streams[0], call(0));
+  for (int i = 0; i < 3; ++i) updated.update(call(0));
+  const Graph other(streams[1], call(1));
+
+  for (const OwnStream& stream : streams) delay(stream);
+  for (int round = 0; round < 20; ++round) {
+    updated.launch();
+    other.launch();
+    call(2)();
+    for (cv::Mat& pixels : expected) cv::blur(pixels.clone(), pixels, {5, 5});
+  }
+  fc::detail::synchronize_device();
+  for (int i = 0; i < 3; ++i) expect_equal(images[i].read(), expected[i]);
+}
+
 TEST_CASE("large pageable frames may change as soon as a call returns, on either of two streams") {
   const OwnStream streams[2];
   const auto invert = pipeline(~fc::input<fc::Bgr8>());

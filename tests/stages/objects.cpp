@@ -315,8 +315,11 @@ TEST_CASE_FIXTURE(Posing, "after warm_up, finding objects only launches, and can
 
   std::apply([&](auto... each) { find.retune(each...); }, sinks(3));
   gpu.capturing = true;
-  const Calls calls =
-      calls_of([&] { find.async(nullptr, placed.view<Gray8>(), labels.view<Gray32s>(), result); });
+  const auto capture = [&] {
+    find.async(nullptr, placed.view<Gray8>(), labels.view<Gray32s>(), result);
+  };
+  capture();  // gives the graph its scratch
+  const Calls calls = calls_of(capture);
   gpu.capturing = false;
   CHECK(calls == Calls(calls.size(), "cudaLaunchKernel"));
   expect_blobs(std::get<0>(result.get()), opencv_components(mask, 4, 3).table);

@@ -41,6 +41,12 @@ void expect_equal(Mat actual, Mat expected, double tolerance = 0);
 /// Checks that `action` throws an fc::Error whose message contains `words`.
 void expect_error(const std::string& words, const std::function<void()>& action);
 
+/// For the CUDA back end only.
+struct OwnStream : fc::detail::OwnedStream {
+  OwnStream() { create(); }
+  operator fc::Stream() const { return get(); }
+};
+
 struct Placement {
   int offset_bytes = 0;
   int padding_bytes = 0;

@@ -5,11 +5,15 @@
 #include <fusecv/memory/turns.hpp>
 #include <utility>
 
+#if FUSECV_HAS_CUDA
+#include <fusecv/memory/graph_scratch_cuda.hpp>
+#endif
+
 namespace fusecv::detail {
 inline namespace FUSECV_MODE {
 
-/// The n-th request of a call gets the n-th buffer. Calls that use any take turns, so
-/// one pipeline is right on two streams; calls that use none pay nothing.
+/// The n-th request of a call gets the n-th buffer. Calls that use any take turns, so one pipeline
+/// is right on two streams; calls that use none pay nothing.
 class Workspace {
  public:
   void begin(Stream stream, Memory memory) {
@@ -28,7 +32,14 @@ class Workspace {
     }
     if (next_ == buffers_.size()) buffers_.emplace_back();
     GrowingBuffer& buffer = buffers_[next_++];
-    buffer.reserve(bytes, memory_, in_capture_);
+#if FUSECV_HAS_CUDA
+    if (in_capture_) {
+      require(bytes <= buffer->bytes(),
+              "this call has not run at this size, so it cannot be captured; call warm_up first");
+      return for_graphs_.take(stream_, next_, bytes).region(pitch);
+    }
+#endif
+    buffer.reserve(bytes, memory_, false);
     return buffer->region(pitch);
   }
 
@@ -41,9 +52,9 @@ class Workspace {
     const Area area{static_cast<std::ptrdiff_t>(bytes), 1};
     const Region target = take(bytes, area.row_bytes);
     Region source{static_cast<std::uint8_t*>(const_cast<void*>(data)), area.row_bytes};
-    if (in_capture_) {  // the graph reads its source at every replay
-      source.data = captured_.emplace_back(source.data, source.data + bytes).data();
-    }
+#if FUSECV_HAS_CUDA
+    if (in_capture_) source.data = for_graphs_.keep(source.data, bytes);
+#endif
     copy_async(stream_, source, target, area);
     return target.data;
   }
@@ -59,12 +70,17 @@ class Workspace {
   std::size_t bytes() const {
     std::size_t total = 0;
     for (const GrowingBuffer& buffer : buffers_) total += buffer->bytes();
+#if FUSECV_HAS_CUDA
+    total += for_graphs_.bytes();
+#endif
     return total;
   }
 
  private:
   std::vector<GrowingBuffer> buffers_;
-  std::vector<std::vector<std::uint8_t>> captured_;
+#if FUSECV_HAS_CUDA
+  GraphScratch for_graphs_;
+#endif
   Turns turns_{Turns::Events::from_the_start};
   Stream stream_ = nullptr;
   Memory memory_ = Memory::host;
