@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <fusecv/memory/runtime.hpp>
+#include <utility>
 
 namespace fusecv::detail {
 
