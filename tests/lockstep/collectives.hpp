@@ -55,6 +55,9 @@ inline void raise_to(Word* word, Word value) { *word = std::max(*word, value); }
 inline void set_bits(Word* word, Word bits) { *word |= bits; }
 inline void clear_bits(Word* word, Word bits) { *word &= ~bits; }
 inline Word fetch_and_add(Word* word, Word value) { return std::exchange(*word, *word + value); }
+inline Word fetch_and_lower(Word* word, Word value) {
+  return std::exchange(*word, std::min(*word, value));
+}
 inline Word compare_and_swap(Word* word, Word expected, Word value) {
   return *word == expected ? std::exchange(*word, value) : *word;
 }

@@ -59,7 +59,7 @@ cv::Mat thresholded(const std::string& name) {
 /// Masks of every kind, which cross the edges of words and tiles.
 Mats masks() {
   const auto odd = [](int least, int most) { return uniform(least / 2, most / 2) * 2 + 1; };
-  const auto size = [&] { return cv::Size(odd(257, 330), odd(33, 70)); };
+  const auto size = [&] { return cv::Size(odd(257, 330), odd(65, 140)); };
   Mats all{cv::Mat::zeros(1, 1, CV_8U),
            cv::Mat::ones(1, 1, CV_8U),
            noise({1, 77}, 70),
@@ -70,7 +70,7 @@ Mats masks() {
            noise(size(), 40),
            noise(size(), 60),
            spiral(size()),
-           checkerboard({259, 35}),
+           checkerboard({259, 131}),
            clouds(size()),
            thresholded("baboon.jpg"),
            ~thresholded("smarties.png")};
@@ -186,7 +186,7 @@ TEST_CASE("the largest blobs come first, and equal ones in row order") {
                    largest_first(opencv_components(mask, 8, 0, most).table), false);
   }
   // Enough words for the lists to be merged in two rounds.
-  const cv::Mat tall = noise({33, 4200}, 3);
+  const cv::Mat tall = noise({33, 8400}, 3);
   few.retune(gray | fc::largestBlobs<5>());
   expect_blobs(few(Placed(tall).view<Gray8>()), largest_first(opencv_components(tall, 8).table),
                false);
@@ -252,7 +252,7 @@ TEST_CASE("runs of four pixels are packed across lanes and strips") {
 }
 
 TEST_CASE("batches and several sinks give a result per item") {
-  const cv::Mat frames = noise({290, 3 * 35}, 45);
+  const cv::Mat frames = noise({290, 3 * 67}, 45);
   const Placed placed(frames);
   const auto find = pipeline(gray | fc::connectedComponentsWithStats<4096>(4, 2),
                              gray | fc::findContours(fc::RETR_EXTERNAL, fc::CHAIN_APPROX_SIMPLE),
@@ -272,9 +272,9 @@ TEST_CASE("batches and several sinks give a result per item") {
       expect_blobs(largest, largest_first(opencv_components(mask, 8).table), false);
     }
   };
-  check({{0, 0, 290, 35}, {0, 35, 290, 35}, {0, 70, 290, 35}},
+  check({{0, 0, 290, 67}, {0, 67, 290, 67}, {0, 134, 290, 67}},
         [](const auto& view) { return fc::stack(view, 3); });
-  const std::vector<fc::Rect> boxes{{3, 1, 40, 9}, {11, 20, 270, 41}, {100, 80, 1, 1}};
+  const std::vector<fc::Rect> boxes{{3, 1, 40, 9}, {11, 20, 270, 71}, {100, 99, 1, 1}};
   check(boxes, [&](const auto& view) { return fc::boxes(view, boxes); });
 }
 

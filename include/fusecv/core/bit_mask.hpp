@@ -25,6 +25,15 @@ FUSECV_INLINE int lowest_bit(Word word) {
 #endif
 }
 
+/// Calls `body(bit)` for each set bit, from the lowest.
+#if defined(__NVCC__)
+#pragma nv_exec_check_disable
+#endif
+template <class Body>
+FUSECV_INLINE void for_each_bit(Word word, Body body) {
+  for (; word != 0; word &= word - 1) body(lowest_bit(word));
+}
+
 /// Bits 0 to `last`.
 FUSECV_INLINE Word bits_through(int last) { return ~Word{0} >> (word_bits - 1 - last); }
 

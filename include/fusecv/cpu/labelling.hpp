@@ -9,75 +9,84 @@ namespace fusecv::detail::cpu {
 class Labeller {
   using Sums = ops::BlobSums<std::uint64_t>;
 
+  struct Run {
+    int first, end;
+    Word parent;
+    Word value;  ///< Of a root: its area, and then its number
+  };
+
  public:
+  /// Only as much of it is touched as the mask has runs.
   static std::size_t scratch_bytes(Size mask, const ops::BlobRules& rules) {
-    const std::size_t nodes = node_of(divide_up(mask.width, word_bits) * mask.height, 0);
-    return rules.capacity * (sizeof(Sums) + sizeof(std::uint64_t)) + 2 * nodes * sizeof(Word);
+    const std::size_t most_runs = std::size_t{1} * divide_up(mask.width, 2) * mask.height;
+    return rules.capacity * (sizeof(Sums) + sizeof(std::uint64_t)) +
+           (mask.height + 1) * sizeof(Word) + most_runs * sizeof(Run);
   }
 
   Labeller(const LabellingItem& item, const ops::BlobRules& rules, std::uint8_t* scratch)
       : item_(item),
         rules_(rules),
-        columns_(item.mask.columns()),
+        rows_(item.mask.size.height),
         sums_(reinterpret_cast<Sums*>(scratch)),
         keys_(reinterpret_cast<std::uint64_t*>(sums_ + rules.capacity)),
-        parents_{reinterpret_cast<Word*>(keys_ + rules.capacity),
-                 static_cast<Word>(columns_ * item.mask.size.height)},
-        values_{parents_.entries + std::size_t{parents_.words} * runs_per_word, parents_.words} {}
+        row_starts_(reinterpret_cast<Word*>(keys_ + rules.capacity)),
+        runs_(reinterpret_cast<Run*>(row_starts_ + rows_ + 1)) {}
 
   void run() const {
-    join();
+    row_starts_[0] = 0;
+    for (int y = 0; y < rows_; ++y) {
+      find_runs(y);
+      if (y > 0) join_upward(y);
+    }
     flatten();
-    const bool by_size = rules_.order == ops::BlobRules::Order::largest_first;
-    const BlobCounts counts = rules_.counts(by_size ? number_largest() : number_in_order());
+    const BlobCounts counts =
+        rules_.counts(rules_.by_size() ? number_largest() : number_in_order());
     *item_.counts = counts;
     if (counts.kept > 0) describe(counts.kept);
     if (item_.labels.data != nullptr) write_labels();
   }
 
  private:
-  /// Calls `body(node, first_pixel, length)` for the runs of a row.
-  template <class Body>
-  void for_each_in_row(int y, Body body) const {
-    for (int column = 0; column < columns_; ++column) {
-      for_each_run(item_.mask.word(column, y), [&](int run, int bit, int length) {
-        body(node_of(y * columns_ + column, run), Point{column * word_bits + bit, y}, length);
+  void find_runs(int y) const {
+    const BitMask mask = item_.mask;
+    Word begun = row_starts_[y];
+    Word ended = begun;
+    Word last_pixel = 0;
+    for (int column = 0; column <= mask.columns(); ++column) {
+      const Word word = mask.word(column, y);
+      const Word before = word << 1 | std::exchange(last_pixel, word >> (word_bits - 1));
+      for_each_bit(word & ~before, [&](int bit) {
+        runs_[begun] = {column * word_bits + bit, 0, begun, 0};
+        ++begun;
       });
+      for_each_bit(before & ~word, [&](int bit) { runs_[ended++].end = column * word_bits + bit; });
     }
+    row_starts_[y + 1] = ended;
   }
 
-  template <class Body>
-  void for_each_node(Body body) const {
-    for (int y = 0; y < item_.mask.size.height; ++y) for_each_in_row(y, body);
-  }
-
-  void join() const {
-    const auto swap = [](Word* entry, Word /*expected*/, Word value) {
-      return std::exchange(*entry, value);
+  void join_upward(int y) const {
+    const auto lower = [this](Word node, Word value) {
+      return std::exchange(runs_[node].parent, smaller(runs_[node].parent, value));
     };
-    for (int y = 0, index = 0; y < item_.mask.size.height; ++y) {
-      for (int column = 0; column < columns_; ++column, ++index) {
-        const Word word = item_.mask.word(column, y);
-        if (word == 0) continue;
-        for_each_run(word, [&](int run, int /*bit*/, int /*length*/) {
-          parents_[node_of(index, run)] = node_of(index, run);
-        });
-        for_each_contact(
-            surroundings([&](int dx, int dy) { return item_.mask.word(column + dx, y + dy); }),
-            rules_.connectivity, ~Word{0}, [&](int run, int dx, int dy, int other) {
-              unite(parents_, node_of(index, run), node_of(index + dy * columns_ + dx, other),
-                    swap);
-            });
-      }
+    const int reach = rules_.reach();
+    Word above = row_starts_[y - 1];
+    Word own = row_starts_[y];
+    for (const Word above_end = own, own_end = row_starts_[y + 1];
+         above < above_end && own < own_end;) {
+      const Run& upper = runs_[above];
+      const Run& under = runs_[own];
+      if (upper.first < under.end + reach && under.first < upper.end + reach)
+        unite(upper.parent, under.parent, lower);
+      ++(upper.end < under.end ? above : own);
     }
   }
 
-  /// Points every node at its root, whose value becomes its area.
+  /// Points every run at its root, whose value becomes its area.
   void flatten() const {
-    for_each_node([&](Word node, Point /*first*/, int length) {
-      const Word root = parents_[node] = parents_[parents_[node]];
-      values_[root] = (root == node ? 0 : values_[root]) + length;
-    });
+    for (Run* run = runs_; run != runs_ + row_starts_[rows_]; ++run) {
+      run->parent = runs_[run->parent].parent;
+      runs_[run->parent].value += run->end - run->first;
+    }
   }
 
   /// Gives each root that passes the filter the value `number(root, area, earlier_ones)`, and
@@ -85,22 +94,22 @@ class Labeller {
   template <class Number>
   int number_roots(Number number) const {
     int found = 0;
-    for_each_node([&](Word node, Point /*first*/, int /*length*/) {
-      if (parents_[node] != node) return;
-      const Word area = values_[node];
-      values_[node] = rules_.passes(area) ? number(node, area, found++) : unwanted;
-    });
+    for (Word node = 0; node < row_starts_[rows_]; ++node) {
+      Run& run = runs_[node];
+      if (run.parent != node) continue;
+      run.value = rules_.passes(run.value) ? number(node, run.value, found++) : unwanted;
+    }
     return found;
   }
 
   int number_in_order() const {
-    return number_roots([](Word /*root*/, Word /*area*/, int earlier) { return Word(earlier); });
+    return number_roots([](Word /*root*/, Word /*area*/, Word earlier) { return earlier; });
   }
 
   int number_largest() const {
     std::uint64_t* const end = keys_ + rules_.capacity;
     std::fill(keys_, end, 0);
-    const int found = number_roots([&](Word root, Word area, int /*earlier*/) {
+    const int found = number_roots([&](Word root, Word area, Word /*earlier*/) {
       const std::uint64_t key = size_key(area, root);
       std::uint64_t* place = end - 1;
       if (key < *place) return unwanted;
@@ -108,36 +117,44 @@ class Labeller {
       *place = key;
       return unwanted;
     });
-    for (int i = 0; i < smaller(found, rules_.capacity); ++i) values_[root_of_key(keys_[i])] = i;
+    for (int i = 0; i < smaller(found, rules_.capacity); ++i)
+      runs_[root_of_key(keys_[i])].value = i;
     return found;
+  }
+
+  /// Calls `body(first, length, number)` for the runs of a row.
+  template <class Body>
+  void for_each_run(int y, Body body) const {
+    for (const Run* run = runs_ + row_starts_[y]; run != runs_ + row_starts_[y + 1]; ++run)
+      body(run->first, run->end - run->first, runs_[run->parent].value);
   }
 
   void describe(int kept) const {
     std::fill_n(sums_, kept, Sums{});
-    for_each_node([&](Word node, Point first, int length) {
-      const Word number = values_[parents_[node]];
-      if (number < static_cast<Word>(kept)) sums_[number] += Sums::of_run(first, length);
-    });
+    for (int y = 0; y < rows_; ++y) {
+      for_each_run(y, [&](int x, int length, Word number) {
+        if (number < static_cast<Word>(kept)) sums_[number] += Sums::of_run({x, y}, length);
+      });
+    }
     for (int i = 0; i < kept; ++i) item_.blobs[i] = sums_[i].blob();
   }
 
   void write_labels() const {
-    for (int y = 0; y < item_.mask.size.height; ++y) {
+    for (int y = 0; y < rows_; ++y) {
       Word* row = item_.labels.row<Word>(y);
       std::fill_n(row, item_.mask.size.width, 0);
-      for_each_in_row(y, [&](Word node, Point first, int length) {
-        std::fill_n(row + first.x, length, values_[parents_[node]] + 1);
-      });
+      for_each_run(
+          y, [row](int x, int length, Word number) { std::fill_n(row + x, length, number + 1); });
     }
   }
 
   LabellingItem item_;
   ops::BlobRules rules_;
-  int columns_;
+  int rows_;
   Sums* sums_;
   std::uint64_t* keys_;  ///< Of the largest so far, falling
-  NodeTable parents_;
-  NodeTable values_;  ///< Of a root: its area, and then its number
+  Word* row_starts_;
+  Run* runs_;
 };
 
 }  // namespace fusecv::detail::cpu

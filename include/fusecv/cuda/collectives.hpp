@@ -10,6 +10,7 @@
 
 namespace fusecv::detail::device {
 
+/// `lane` wraps round.
 FUSECV_DEVICE Word value_in_lane(Word value, int lane) { return __shfl_sync(~0U, value, lane); }
 /// A bit for each lane that passed true.
 FUSECV_DEVICE Word lanes_where(bool flag) { return __ballot_sync(~0U, flag); }
@@ -50,6 +51,7 @@ FUSECV_DEVICE void clear_bits(Word* word, Word bits) { atomicAnd(word, ~bits); }
 
 // These return the old value.
 FUSECV_DEVICE Word fetch_and_add(Word* word, Word value) { return atomicAdd(word, value); }
+FUSECV_DEVICE Word fetch_and_lower(Word* word, Word value) { return atomicMin(word, value); }
 FUSECV_DEVICE Word compare_and_swap(Word* word, Word expected, Word value) {
   return atomicCAS(word, expected, value);
 }

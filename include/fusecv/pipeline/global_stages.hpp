@@ -44,7 +44,7 @@ struct GlobalStage {
 #if FUSECV_HAS_CUDA
     if (gpu != nullptr) {
       const auto work = [&](int i) { return cuda::LabelWork(op.rules, item(i), item(next(i))); };
-      const std::size_t bytes = greatest([&](int i) { return work(i).at.end; });
+      const std::size_t bytes = greatest([&](int i) { return work(i).item_bytes; });
       const int group = group_of(cuda::most_label_scratch / bytes);
       std::uint8_t* memory = workspace.take(group * bytes).data;
       for (int i = 0; i < job.items(); i += group) {

@@ -46,13 +46,13 @@ struct BlobSums {
   Sum x, y;
   detail::Word area;
   /// The maxima of ~x, ~y, x and y.
-  Array<detail::Word, 4> reach;
+  Array<detail::Word, 4> bounds;
 
   /// `length` pixels of a row from `first`. The sums count from `origin`.
   FUSECV_INLINE static BlobSums of_run(Point first, int length, Point origin = {}) {
     using detail::Word;
-    return {static_cast<Sum>(length * (2 * (first.x - origin.x) + length - 1) / 2),
-            static_cast<Sum>(length * (first.y - origin.y)),
+    return {static_cast<Sum>(length) * (2 * (first.x - origin.x) + length - 1) / 2,
+            static_cast<Sum>(length) * (first.y - origin.y),
             static_cast<Word>(length),
             {{~static_cast<Word>(first.x), ~static_cast<Word>(first.y),
               static_cast<Word>(first.x + length - 1), static_cast<Word>(first.y)}}};
@@ -63,16 +63,16 @@ struct BlobSums {
     y += other.y;
     area += other.area;
     FUSECV_UNROLL
-    for (int i = 0; i < 4; ++i) reach[i] = detail::larger(reach[i], other.reach[i]);
+    for (int i = 0; i < 4; ++i) bounds[i] = detail::larger(bounds[i], other.bounds[i]);
     return *this;
   }
 
   FUSECV_INLINE Blob blob() const {
-    const auto left = static_cast<int>(~reach[0]);
-    const auto top = static_cast<int>(~reach[1]);
+    const auto left = static_cast<int>(~bounds[0]);
+    const auto top = static_cast<int>(~bounds[1]);
     return {
         static_cast<int>(area),
-        {left, top, static_cast<int>(reach[2]) - left + 1, static_cast<int>(reach[3]) - top + 1},
+        {left, top, static_cast<int>(bounds[2]) - left + 1, static_cast<int>(bounds[3]) - top + 1},
         {static_cast<double>(x) / area, static_cast<double>(y) / area}};
   }
 };
@@ -89,17 +89,17 @@ struct BlobRules {
   int capacity;  ///< 0 if no statistics are wanted
   Order order;
 
-  FUSECV_INLINE bool needs_areas() const {
-    return min_area > 1 || max_area < any_area || order == Order::largest_first;
-  }
-  /// `area` need only be right if needs_areas.
+  /// How far past its ends a run of pixels touches the rows above and below.
+  FUSECV_INLINE int reach() const { return connectivity == 8 ? 1 : 0; }
+  FUSECV_INLINE bool by_size() const { return order == Order::largest_first; }
+  FUSECV_INLINE bool filters() const { return min_area > 1 || max_area < any_area; }
+  FUSECV_INLINE bool needs_areas() const { return filters() || by_size(); }
+
   FUSECV_INLINE bool passes(detail::Word area) const {
-    return !needs_areas() ||
-           (static_cast<int>(area) >= min_area && static_cast<int>(area) <= max_area);
+    return static_cast<int>(area) >= min_area && static_cast<int>(area) <= max_area;
   }
   FUSECV_INLINE BlobCounts counts(int found) const {
-    return {found, detail::smaller(found, capacity),
-            order == Order::first_pixel && found > capacity};
+    return {found, detail::smaller(found, capacity), !by_size() && found > capacity};
   }
 };
 

@@ -15,7 +15,7 @@ FUSECV_DEVICE Word over_lanes(Word part) { return device::sum_of_lanes(part); }
 FUSECV_DEVICE TileSums over_lanes(const TileSums& part) {
   TileSums all{over_lanes(part.x), over_lanes(part.y), over_lanes(part.area), {}};
   FUSECV_UNROLL
-  for (int i = 0; i < all.reach.size; ++i) all.reach[i] = device::max_of_lanes(part.reach[i]);
+  for (int i = 0; i < all.bounds.size; ++i) all.bounds[i] = device::max_of_lanes(part.bounds[i]);
   return all;
 }
 
@@ -25,7 +25,7 @@ FUSECV_DEVICE void add_atomically(ops::BlobSums<Sum>& sums, const ops::BlobSums<
   device::atomic_add(&sums.y, part.y);
   device::atomic_add(&sums.area, part.area);
   FUSECV_UNROLL
-  for (int i = 0; i < part.reach.size; ++i) device::raise_to(&sums.reach[i], part.reach[i]);
+  for (int i = 0; i < part.bounds.size; ++i) device::raise_to(&sums.bounds[i], part.bounds[i]);
 }
 
 /// Hands `deliver(key, sum)` fewer and larger sums than it is given.

@@ -1,28 +1,42 @@
 // The kernels that turn a numbered forest into a label image and into blobs.
 #pragma once
 
-#include <fusecv/cuda/global/combiner.hpp>
-#include <fusecv/cuda/global/label_work.hpp>
+#include <fusecv/cuda/global/label_numbering.hpp>
+#include <fusecv/cuda/global/label_tiles.hpp>
 
 namespace fusecv::detail::cuda {
 
-/// The number of a run's component.
-FUSECV_DEVICE Word number_of(const LabelScratch& scratch, Word node) {
-  const Word root = root_in(scratch.parents, node);
-  const Word start = scratch.span_starts[word_of(root) / threads];
-  const Word in_span = scratch.values[root];
-  return in_span == unwanted ? unwanted : start + in_span;
+/// Looks up the component of each of a tile's heads, into `numbers` at the head's run. Then calls
+/// `body(run, record, number)` for the runs, a thread each.
+template <class Body>
+FUSECV_DEVICE void for_each_numbered_run(const LabelTile& tile, TileCounts counts, Word* numbers,
+                                         Body body) {
+  const Word thread = device::thread_index();
+  const auto record_of = [&](Word run) { return run < counts.runs ? tile.runs()[run] : TileRun{}; };
+  TileRun next = record_of(thread);
+  for (Word i = thread; i < counts.heads; i += threads) {
+    const TileRun head = tile.heads()[i];
+    numbers[head.head()] =
+        number_of(tile, climb(tile[tile.work.parents], tile.node_at(head.position())));
+  }
+  device::sync_block();
+  for (Word run = thread; run < counts.runs; run += threads) {
+    const TileRun record = next;
+    next = record_of(run + threads);
+    body(run, record, numbers[record.head()]);
+  }
 }
 
 struct TileLabels {
-  Word words[threads];
-  Word labels[threads * runs_per_word];
+  RunIndex index;
+  Word numbers[most_tile_runs];
 };
 
-/// A hash table of the components in a tile, with a place per thread.
+/// The components in a tile: a hash table with a place per thread.
 struct TileBlobs {
   static constexpr int most_probes = 4;
 
+  Word numbers_of_runs[most_tile_runs];
   Word numbers[threads];
   TileSums sums[threads];
 
@@ -44,31 +58,42 @@ inline namespace FUSECV_MODE {
 template <class Work>
 FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
 void write_labels(const FUSECV_GRID_CONSTANT Work work) {
-  follow_previous_kernel();
   const LabelTile tile(work);
   auto& memory = *reinterpret_cast<TileLabels*>(device::shared_memory());
-  const NodeTable labels{memory.labels, threads};
-  const int thread = device::thread_index();
+  const RunIndex& index = memory.index;
+  follow_previous_kernel();
 
-  // A thread looks up the runs of a word.
-  const int runs = count_runs(memory.words[thread] = tile.word(thread));
-  for (int run = 0; run < runs; ++run)
-    labels[node_of(thread, run)] =
-        number_of(tile.scratch, node_of(tile.word_index(thread), run)) + 1;
+  const TileCounts counts = tile.counts();
+  memory.index.build(tile.word_of_thread());
+  for_each_numbered_run(tile, counts, memory.numbers, [&](int run, TileRun record, Word number) {
+    if (run != record.head()) memory.numbers[run] = number;
+  });
   device::sync_block();
 
-  // A thread writes a column of pixels.
-  const Size size = tile.item.mask.size;
-  const int rows = smaller(size.height - tile.top, +tile_rows);
-  for (int i = thread; i < tile_columns * word_bits; i += threads) {
-    const int x = tile.left * word_bits + i;
-    if (x >= size.width) break;
-    const int bit = i % word_bits;
-    Word* pixel = tile.item.labels.template row<Word>(tile.top) + x;
-    for (int row = 0; row < rows; ++row, pixel = moved_by(pixel, tile.item.labels.pitch)) {
-      const int place = row * tile_columns + i / word_bits;
-      const Word word = memory.words[place];
-      *pixel = (word >> bit & 1) != 0 ? labels[node_of(place, run_at(word, bit))] : 0;
+  // A warp writes a row at a time.
+  const Size size = work.first.mask.size;
+  const Plane image{work.first.labels.data + tile.item * work.labels_step, work.first.labels.pitch};
+  Array<Word, tile_width / warp_size> labels;
+  for (unsigned position = device::thread_index() * labels.size;
+       position < tile_width * tile_height; position += threads * labels.size) {
+    const Point pixel = tile.pixel_at(position);
+    if (pixel.x >= size.width || pixel.y >= size.height) break;
+    const Word set = index.words[position / word_bits] >> position % word_bits;
+    const Word starts = index.starts[position / word_bits] >> position % word_bits;
+    const Word* number = memory.numbers + index.begun(position) - 1;
+    FUSECV_UNROLL
+    for (int i = 0; i < labels.size; ++i) {
+      if (i > 0) number += starts >> i & 1;
+      labels[i] = (set >> i & 1) != 0 ? *number + 1 : 0;
+    }
+    Word* target = image.row<Word>(pixel.y) + pixel.x;
+    if (misalignment(target) == 0 && pixel.x + labels.size <= size.width) {
+      store_global(target, labels);
+      continue;
+    }
+    FUSECV_UNROLL
+    for (int i = 0; i < labels.size; ++i) {
+      if (pixel.x + i < size.width) target[i] = labels[i];
     }
   }
 }
@@ -76,44 +101,44 @@ void write_labels(const FUSECV_GRID_CONSTANT Work work) {
 template <class Work>
 FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
 void sum_blobs(const FUSECV_GRID_CONSTANT Work work) {
-  follow_previous_kernel();
   const LabelTile tile(work);
   auto& table = *reinterpret_cast<TileBlobs*>(device::shared_memory());
-  const int place = device::thread_index();
-  const Word word = tile.word(place);
-  table.numbers[place] = unwanted;
-  table.sums[place] = {};
-  if (!device::sync_block_any(word != 0)) return;
+  const int thread = device::thread_index();
+  table.numbers[thread] = unwanted;
+  table.sums[thread] = {};
+  follow_previous_kernel();
+  const TileCounts counts = tile.counts();
+  if (counts.runs == 0) return;
 
   // Within a tile, sums that count from its corner fit in a word.
-  const Point corner{tile.left * word_bits, tile.top};
   const auto add_to_image = [&](Word number, const TileSums& part) {
     const std::uint64_t area = part.area;
-    add_atomically(tile.scratch.sums[number],
-                   {part.x + area * corner.x, part.y + area * corner.y, part.area, part.reach});
+    add_atomically(
+        tile[work.sums][number],
+        {part.x + area * tile.corner.x, part.y + area * tile.corner.y, part.area, part.bounds});
   };
   auto blobs = combiner<TileSums>([&](Word number, const TileSums& part) {
     if (!table.add(number, part)) add_to_image(number, part);
   });
-  for_each_run(word, [&](int run, int bit, int length) {
-    const Word number = number_of(tile.scratch, node_of(tile.word_index(place), run));
-    if (number >= static_cast<Word>(work.rules.capacity)) return;
-    const Point first{tile.column(place) * word_bits + bit, tile.y(place)};
-    blobs.add(number, TileSums::of_run(first, length, corner));
-  });
+  for_each_numbered_run(
+      tile, counts, table.numbers_of_runs, [&](int /*run*/, TileRun record, Word number) {
+        if (number >= static_cast<Word>(work.rules.capacity)) return;
+        blobs.add(number,
+                  TileSums::of_run(tile.pixel_at(record.position()), record.length(), tile.corner));
+      });
   blobs.finish();
   device::sync_block();
-  if (table.numbers[place] != unwanted) add_to_image(table.numbers[place], table.sums[place]);
+  if (table.numbers[thread] != unwanted) add_to_image(table.numbers[thread], table.sums[thread]);
 }
 
 template <class Work>
 FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
 void write_blobs(const FUSECV_GRID_CONSTANT Work work) {
-  follow_previous_kernel();
-  const LabelBlock block(work, divide_up(work.rules.capacity, threads));
+  const LabelBlock block(work, divide_up(work.rules.capacity, +threads));
   const int number = block.index * threads + device::thread_index();
-  if (number < work.rules.counts(static_cast<int>(*block.scratch.found)).kept)
-    block.item.blobs[number] = block.scratch.sums[number].blob();
+  follow_previous_kernel();
+  if (number < work.rules.counts(static_cast<int>(*block[work.found])).kept)
+    block.in_total(work.first.blobs)[number] = block[work.sums][number].blob();
 }
 
 }  // namespace FUSECV_MODE

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fusecv/cuda/global/label_joining.hpp>
-#include <fusecv/cuda/global/label_numbering.hpp>
 #include <fusecv/cuda/global/label_output.hpp>
 
 namespace fusecv::detail::cuda {
@@ -17,9 +16,9 @@ template <class Work>
 void label(Launcher& launch, const Work& work, int items) {
   const int tiles = items * work.tiles;
   const int spans = items * work.spans;
-  const bool in_order = !work.by_size();
-  launch(join_within_tiles<Work>, tiles, sizeof(TileForest), work);
-  launch(join_across_tiles<Work>, tiles, 0, work, edge_threads);
+  const bool in_order = !work.rules.by_size();
+  launch(label_tiles<Work>, tiles, sizeof(TileForest), work);
+  launch(join_tiles<Work>, items * work.seam_blocks(), 0, work);
   launch(gather_areas<Work>, work.rules.needs_areas() ? tiles : 0, 0, work);
   launch(in_order ? number_in_order<Work> : number_largest<Work>, spans,
          in_order ? 0 : sizeof(Leaders::Memory), work);

@@ -8,7 +8,7 @@
 
 namespace fusecv::detail::cuda {
 
-/// The first thing that such a kernel does. The next one may then take its place in the queue.
+/// Comes before any access to global memory. The next one may then take its place in the queue.
 FUSECV_DEVICE void follow_previous_kernel() {
   device::wait_for_previous_kernel();
   device::allow_next_kernel();
@@ -37,12 +37,11 @@ class Launcher {
   /// A launch of no blocks loads its kernel too, which a retuned pipeline may come to need.
   template <class Parameters>
   void operator()(void (*kernel)(Parameters), int blocks, int shared_bytes,
-                  const Parameters& parameters, int block_threads = threads) {
+                  const Parameters& parameters) {
     const int arch = arch_of(reinterpret_cast<const void*>(kernel));
     if (dry_ || blocks == 0) return;
-    check_cuda(
-        device::launch(kernel, arch, blocks, block_threads, shared_bytes, stream_, parameters),
-        "cudaLaunchKernel");
+    check_cuda(device::launch(kernel, arch, blocks, threads, shared_bytes, stream_, parameters),
+               "cudaLaunchKernel");
   }
 
  private:
