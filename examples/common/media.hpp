@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/source.hpp"
 
@@ -17,8 +18,9 @@ class TrackRecorder {
  public:
   virtual ~TrackRecorder() = default;
 
-  /// `position` is in the frame's coordinates.
-  virtual void add(const fc::ImageView<fc::Bgr8>& frame, std::optional<fc::Point2d> position) = 0;
+  /// `position` and `boxes` are in the frame's coordinates.
+  virtual void add(const fc::ImageView<fc::Bgr8>& frame, std::optional<fc::Point2d> position,
+                   const std::vector<fc::Rect>& boxes) = 0;
   virtual void finish() = 0;
 };
 

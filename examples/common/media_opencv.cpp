@@ -107,7 +107,8 @@ class OpenCvRecorder : public TrackRecorder {
     }
   }
 
-  void add(const fc::ImageView<fc::Bgr8>& frame, std::optional<fc::Point2d> position) override {
+  void add(const fc::ImageView<fc::Bgr8>& frame, std::optional<fc::Point2d> position,
+           const std::vector<fc::Rect>& boxes) override {
     const cv::Scalar green(0, 200, 0);
     fc::as_mat(frame).copyTo(canvas_);
     if (position) {
@@ -118,6 +119,8 @@ class OpenCvRecorder : public TrackRecorder {
     } else {
       previous_.reset();
     }
+    for (const fc::Rect& box : boxes)
+      cv::rectangle(canvas_, cv::Rect(box.x, box.y, box.width, box.height), green, 2);
     canvas_.setTo(green, trail_);
     if (video_.isOpened()) video_.write(canvas_);
   }

@@ -68,7 +68,7 @@ void print_track(const Options& options) {
     csv.write(std::to_string(number) +
               (puck ? "," + decimal(puck->x) + "," + decimal(puck->y) + "\n" : ",,\n"));
     if (puck) puck = fc::Point2d{puck->x + settings.roi.x, puck->y + settings.roi.y};
-    if (recorder) recorder->add(frame, puck);
+    if (recorder) recorder->add(frame, puck, {});
   });
   if (recorder) recorder->finish();
   source.throw_if_failed();
