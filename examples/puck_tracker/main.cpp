@@ -14,6 +14,7 @@ struct Options {
   std::optional<fc::Size> size;
   std::optional<fc::Rect> roi;
   std::optional<std::string> save;
+  std::optional<int> blobs;
   int frames = 300;
   TrackSettings settings;
 };
@@ -34,8 +35,13 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--threshold", options.settings.threshold, "Applied after the blur")
       ->check(CLI::Range(0, 255))
       ->capture_default_str();
-  app.add_option("--trim", options.settings.trim, "Drop points beyond K standard deviations")
-      ->type_name("K");
+  CLI::Option* trim =
+      app.add_option("--trim", options.settings.trim, "Drop points beyond K standard deviations")
+          ->type_name("K");
+  app.add_option("--blobs", options.blobs, "Track the N largest objects, with a row for each")
+      ->type_name("N")
+      ->check(CLI::Range(1, most_blobs))
+      ->excludes(trim);
   app.add_option("--save", options.save,
                  "Draw the track on a video (.mp4, .avi) or picture (.png)");
   add_frames(app, options.frames)->excludes(source);
@@ -47,6 +53,40 @@ Source<fc::Bgr8> open_source(const Options& options) {
   if (options.size) return read_raw<fc::Bgr8>(*options.source, *options.size);
   if (options.source == "-") throw std::runtime_error("standard input needs --size WxH");
   return decode(*options.source);
+}
+
+void print_puck(Source<fc::Bgr8>& source, const TrackSettings& settings, Progress& progress,
+                TrackRecorder* recorder) {
+  Writer csv("-");
+  csv.write("frame,x,y\n");
+  track(source, settings, progress, [&](std::int64_t number, const auto& frame, auto puck) {
+    csv.write(std::to_string(number) +
+              (puck ? "," + decimal(puck->x) + "," + decimal(puck->y) + "\n" : ",,\n"));
+    if (puck) puck = fc::Point2d{puck->x + settings.roi.x, puck->y + settings.roi.y};
+    if (recorder != nullptr) recorder->add(frame, puck, {});
+  });
+}
+
+void print_blobs(Source<fc::Bgr8>& source, const TrackSettings& settings, int most,
+                 Progress& progress, TrackRecorder* recorder) {
+  Writer csv("-");
+  csv.write("frame,rank,x,y,area,left,top,width,height\n");
+  track_blobs(
+      source, settings, progress, [&](std::int64_t number, const auto& frame, const auto& blobs) {
+        std::string rows = blobs.empty() ? std::to_string(number) + ",,,,,,,,\n" : "";
+        std::vector<fc::Rect> boxes;
+        for (int rank = 0; rank < std::min(most, blobs.size()); ++rank) {
+          const auto& [area, box, centroid] = blobs[rank];
+          rows += std::to_string(number) + "," + std::to_string(rank) + "," + decimal(centroid.x) +
+                  "," + decimal(centroid.y);
+          for (const int value : {area, box.x, box.y, box.width, box.height})
+            rows += "," + std::to_string(value);
+          rows += "\n";
+          boxes.push_back({box.x + settings.roi.x, box.y + settings.roi.y, box.width, box.height});
+        }
+        csv.write(rows);
+        if (recorder != nullptr) recorder->add(frame, std::nullopt, boxes);
+      });
 }
 
 void print_track(const Options& options) {
@@ -61,15 +101,12 @@ void print_track(const Options& options) {
     recorder = record_track(*options.save, source.size(), source.frames_per_second());
   }
 
-  Writer csv("-");
-  csv.write("frame,x,y\n");
   Progress progress;
-  track(source, settings, progress, [&](std::int64_t number, const auto& frame, auto puck) {
-    csv.write(std::to_string(number) +
-              (puck ? "," + decimal(puck->x) + "," + decimal(puck->y) + "\n" : ",,\n"));
-    if (puck) puck = fc::Point2d{puck->x + settings.roi.x, puck->y + settings.roi.y};
-    if (recorder) recorder->add(frame, puck, {});
-  });
+  if (options.blobs) {
+    print_blobs(source, settings, *options.blobs, progress, recorder.get());
+  } else {
+    print_puck(source, settings, progress, recorder.get());
+  }
   if (recorder) recorder->finish();
   source.throw_if_failed();
   progress.finish();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/memory/runtime.hpp>
+#include <fusecv/stages/blobs.hpp>
 #include <optional>
 
 #include "common/progress.hpp"
@@ -18,12 +19,22 @@ struct TrackSettings {
   std::optional<fc::Backend> backend;
 };
 
-/// Receives each frame in order, with the puck's position in the ROI.
-using PuckHandler = std::function<void(std::int64_t number, const fc::ImageView<fc::Bgr8>& frame,
-                                       std::optional<fc::Point2d> puck)>;
+/// Receives each frame in order, with what was found in the ROI.
+template <class Found>
+using Handler = std::function<void(std::int64_t number, const fc::ImageView<fc::Bgr8>& frame,
+                                   const Found& found)>;
+
+using PuckHandler = Handler<std::optional<fc::Point2d>>;
+
+inline constexpr int most_blobs = 64;
+using BlobHandler = Handler<fc::Blobs<most_blobs>>;
 
 /// Runs until the source ends or fails.
 void track(Source<fc::Bgr8>& source, const TrackSettings& settings, Progress& progress,
            const PuckHandler& handle);
+
+/// The same for separate objects, the largest first.
+void track_blobs(Source<fc::Bgr8>& source, const TrackSettings& settings, Progress& progress,
+                 const BlobHandler& handle);
 
 }  // namespace examples

@@ -20,16 +20,20 @@ struct Chain {
   cv::Scalar upper{20, 255, 255};
   int threshold = 70;
 
-  /// A point for each non-zero sample, as NumPy's nonzero gives.
-  std::vector<cv::Point> points(const cv::Mat& frame) const {
+  cv::Mat pixels(const cv::Mat& frame) const {
     cv::Mat hsv, mask, kept;
     cv::cvtColor(frame, hsv, cv::COLOR_BGR2HSV);
     cv::inRange(hsv, lower, upper, mask);
     cv::bitwise_and(frame, frame, kept, mask);
     cv::GaussianBlur(kept, kept, {15, 15}, 0);
     cv::threshold(kept, kept, threshold, 255, cv::THRESH_BINARY);
+    return kept;
+  }
+
+  /// A point for each non-zero sample, as NumPy's nonzero gives.
+  std::vector<cv::Point> points(const cv::Mat& frame) const {
     std::vector<cv::Point> samples;
-    cv::findNonZero(kept.reshape(1), samples);
+    cv::findNonZero(pixels(frame).reshape(1), samples);
     for (cv::Point& point : samples) point.x /= 3;
     return samples;
   }
@@ -55,6 +59,27 @@ std::string row(int frame, const std::vector<cv::Point>& points) {
   for (const cv::Point& point : points) sum += cv::Point2d(point);
   const auto count = static_cast<double>(points.size());
   return cv::format("%d,%.6f,%.6f\n", frame, sum.x / count, sum.y / count);
+}
+
+const std::string blobs_header = "frame,rank,x,y,area,left,top,width,height\n";
+
+/// The `count` largest objects, which must differ in area.
+std::string blob_rows(int frame, const cv::Mat& pixels, int count) {
+  cv::Mat empty, labels;
+  cv::Mat_<int> stats, order;
+  cv::Mat_<double> centroids;
+  cv::inRange(pixels, cv::Scalar::all(0), cv::Scalar::all(0), empty);
+  REQUIRE(cv::connectedComponentsWithStats(~empty, labels, stats, centroids) > count);
+  cv::sortIdx(stats.col(cv::CC_STAT_AREA).rowRange(1, stats.rows), order,
+              cv::SORT_EVERY_COLUMN | cv::SORT_DESCENDING);
+  std::string rows;
+  for (int rank = 0; rank < count; ++rank) {
+    const int label = order(rank) + 1;
+    const int* s = stats[label];
+    rows += cv::format("%d,%d,%.6f,%.6f,%d,%d,%d,%d,%d\n", frame, rank, centroids(label, 0),
+                       centroids(label, 1), s[cv::CC_STAT_AREA], s[0], s[1], s[2], s[3]);
+  }
+  return rows;
 }
 
 void check_track(const Outcome& outcome, const std::string& expected) {
@@ -132,6 +157,27 @@ TEST_SUITE("puck_tracker") {
     check_track(run(tracker + "--lower 35,60,40 --upper 130,250,255 --threshold 33 --backend cpu" +
                     word(sample("smarties.png"))),
                 header + row(0, points));
+  }
+
+  TEST_CASE("the largest sweets of a colour each get a row, and a box") {
+    const Folder folder;
+    const cv::Rect roi(9, 5, 400, 350);
+    const cv::Mat sweets = Chain{{90, 100, 0}, {130, 255, 255}}.pixels(
+        cv::imread(sample("smarties.png"))(roi).clone());
+    const Outcome outcome =
+        run(tracker + word(sample("smarties.png")) +
+            "--blobs 3 --lower 90,100,0 --upper 130,255,255 --roi 9,5,400,350 --save" +
+            word(folder / "boxes.png"));
+    check_track(outcome, blobs_header + blob_rows(0, sweets, 3));
+    const Row first = parse_csv(outcome.output).at(1);
+    const cv::Point corner = roi.tl() + cv::Point(stoi(first[5]), stoi(first[6]));
+    CHECK(cv::imread(folder / "boxes.png").at<cv::Vec3b>(corner) == cv::Vec3b(0, 200, 0));
+  }
+
+  TEST_CASE("a frame may have fewer objects than were asked for, or none") {
+    const std::string frames = bytes_of(disc()) + bytes_of(cv::Mat::zeros(61, 101, CV_8UC3));
+    check_track(run(tracker + "- --size 101x61 --blobs 64", frames),
+                blobs_header + blob_rows(0, Chain().pixels(disc()), 1) + "1,,,,,,,,\n");
   }
 
   TEST_CASE("grey, 16-bit and alpha PNGs") {
@@ -257,6 +303,9 @@ TEST_SUITE("puck_tracker") {
         {"--lower 0,0,256", "expected h,s,v"},
         {"--threshold many", "--threshold"},
         {"--trim=-1", "must not be negative"},
+        {"--blobs 0", "--blobs"},
+        {"--blobs 65", "--blobs"},
+        {"--blobs 2 --trim 1", "excludes"},
         {"--backend opencl", "--backend"},
         {"--colour red", "--colour"},
         {"--save" + word(folder / "missing/track.avi"), "cannot write"},

@@ -105,3 +105,25 @@ auto composed() {
   return fc::input<fc::Gray8>() | unsharp | smooth;
   // [/compose]
 }
+
+void sweets(const fc::Image<fc::Bgr8>& picture) {
+  // [blobs]
+  auto mask =
+      fc::input<fc::Bgr8>() | fc::cvtColor<fc::Hsv8>() | fc::inRange({170, 100, 0}, {5, 255, 255});
+  fc::Pipeline find{mask | fc::blobs<500>(8, 100)};  // 8-connected, of 100 pixels or more
+
+  for (const fc::Blob& blob : find(picture))
+    std::printf("%d pixels at %f %f\n", blob.area, blob.centroid.x, blob.centroid.y);
+  // [/blobs]
+}
+
+fc::Point logo_in(const fc::Image<fc::Gray8>& frame, const fc::Image<fc::Gray8>& logo) {
+  // [match]
+  auto scores = fc::input<fc::Gray8, 0>() |
+                fc::matchTemplate(fc::input<fc::Gray8, 1>(), fc::TM_CCOEFF_NORMED);
+  fc::Pipeline locate{scores | fc::minMaxLoc()};
+
+  fc::Point corner = locate(frame, logo).maxLoc;
+  // [/match]
+  return corner;
+}

@@ -44,6 +44,12 @@ void misuse(fc::ImageView<fc::Gray8> image) {
   fc::Pipeline{gray | fc::transform(HostOnly{})}(image, image);
 #elif MISTAKE == 16  // nvcc case: mark_your_functor_FUSECV_HOST_DEVICE
   fc::Pipeline{gray | fc::transform([](fc::Gray8 pixel) { return pixel; })}(image, image);
+#elif MISTAKE == 17  // case: matchTemplate takes 8-bit pixels
+  fc::input<fc::Gray16>() | fc::matchTemplate(fc::input<fc::Gray16, 1>(), fc::TM_CCORR);
+#elif MISTAKE == 18  // case: largestBlobs keeps at most 256
+  fc::largestBlobs<257>();
+#elif MISTAKE == 19  // case: a mask must be Gray8
+  bgr | fc::blobs();
 #else
   fc::Pipeline{~gray}(image, image);
 #endif
