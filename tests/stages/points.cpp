@@ -215,7 +215,7 @@ struct Invert {
 TEST_CASE("a user's functor or lambda") {
   matches(fc::input<fc::Bgr8>() | fc::transform(Invert{}), [](Mat in) -> cv::Mat { return ~in; });
 
-  const int period = 7;
+  int period = 7;
   const auto stripes = [period] FUSECV_HOST_DEVICE(fc::Point at, fc::Gray8 a, fc::Gray16 b) {
     return (at.x + 2 * at.y + a[0] + b[0]) % period == 0;
   };
