@@ -1,5 +1,6 @@
 // media.hpp through OpenCV.
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <fusecv/interop/opencv.hpp>
@@ -7,6 +8,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
+#include <system_error>
 
 #include "common/ffmpeg_log.hpp"
 #include "common/media.hpp"
@@ -122,17 +124,28 @@ class OpenCvRecorder : public TrackRecorder {
     for (const fc::Rect& box : boxes)
       cv::rectangle(canvas_, cv::Rect(box.x, box.y, box.width, box.height), green, 2);
     canvas_.setTo(green, trail_);
-    if (video_.isOpened()) video_.write(canvas_);
+    if (video_.isOpened()) check_written([this] { video_.write(canvas_); });
   }
 
   void finish() override {
-    if (video_.isOpened()) return video_.release();
+    if (video_.isOpened()) return check_written([this] { video_.release(); });
     if (!canvas_.empty() && !cv::imwrite(path_, canvas_)) fail();
   }
 
  private:
+  /// A VideoWriter reports no failure, but leaves the system's.
+  template <class Write>
+  void check_written(Write write) const {
+    errno = 0;
+    write();
+    const int code = errno;
+    if (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO)
+      throw std::system_error(code, std::generic_category(), "cannot write " + path_);
+  }
+
   [[noreturn]] void fail() const {
-    throw std::runtime_error("cannot write " + path_ + ": check its folder and its extension");
+    throw std::runtime_error("cannot write " + path_ +
+                             ": check its folder, its extension and the free space");
   }
 
   std::string path_;

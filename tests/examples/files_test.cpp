@@ -100,6 +100,12 @@ TEST_SUITE("files") {
                   "cannot write to standard output");
   }
 
+  TEST_CASE("a video that does not fit the disk is an error") {
+    const Folder folder;
+    create_symlink(Path("/dev/full"), folder / "track.avi");
+    check_failure(run(tracker + "--frames 5 --save" + word(folder / "track.avi")), "No space left");
+  }
+
   TEST_CASE("options that would give quietly wrong output are refused") {
     const Folder folder;
     check_failure(run(laser + "--min-share nan"), "--min-share is not a number");
