@@ -83,6 +83,7 @@ if(FUSECV_LOCKSTEP_TESTS)
   add_subdirectory(lockstep)
 endif()
 
+add_subdirectory(cpu)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(compiling)

@@ -68,6 +68,19 @@ FUSECV_INLINE int round_small(float value) {
   return bit_cast<int>(value + unit_spacing) - bit_cast<int>(unit_spacing);
 }
 
+/// Clamps to `limit` either way, and rounds half to even. NaN gives the lower limit.
+FUSECV_INLINE int round_within(float value, float limit) {
+#if defined(__CUDA_ARCH__)
+  return static_cast<int>(rintf(fminf(fmaxf(value, -limit), limit)));
+#else
+  const float raised = choose(value > -limit, value, -limit);
+  const float clamped = choose(raised < limit, raised, limit);
+  // What is left beside an even number rounds as the whole does.
+  const int even = static_cast<int>(clamped) & ~1;
+  return even + round_small(clamped - static_cast<float>(even));
+#endif
+}
+
 /// floorf, which compilers do not vectorise by default.
 FUSECV_INLINE float round_down(float value) {
 #if defined(__CUDA_ARCH__)

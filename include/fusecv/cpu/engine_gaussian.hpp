@@ -1,8 +1,9 @@
 // The 8-bit Gaussian, all in 16-bit lanes and with no shuffles.
 //
-// Two neighbouring bytes are read as one word, and the even and odd samples are summed apart. A
-// column's sum fills 16 bits, so it is split into two bytes, whose sums across fit 16 bits again.
-// The taps are symmetric, so opposite samples share a multiplication.
+// Both passes weigh the low and the high bytes of 16-bit words apart; each sum fits 16 bits. Going
+// down, a word is two neighbouring samples, which leaves the even and the odd columns in separate
+// arrays. Going across, a word is one column's sum. The taps are symmetric, so opposite words share
+// a multiplication.
 #pragma once
 
 #include <fusecv/cpu/neighbourhood.hpp>
@@ -20,8 +21,7 @@ class GaussianEngine : public Engine {
 
   void place(Arena& arena, int count, int /*lines*/) {
     words_ = round_up(count, block) / 2;
-    columns_ = arena.take<Lane>(4 * (words_ + margin));
-    carries_ = arena.take<Lane>(2 * words_);
+    columns_ = arena.take<Lane>(2 * (words_ + margin));
   }
 
   void prepare(const Op& op) {
@@ -31,7 +31,7 @@ class GaussianEngine : public Engine {
 
   void filter(const Op& /*op*/, const Neighbourhood<Op>& in, std::uint8_t* out) const {
     vectorized([&] { GaussianEngine(*this).sum_down(in.lines(-margin), columns_); });
-    vectorized([&] { GaussianEngine(*this).sum_across(carries_, out); });
+    vectorized([&] { GaussianEngine(*this).sum_across(out); });
   }
 
  private:
@@ -50,73 +50,61 @@ class GaussianEngine : public Engine {
     return taps;
   }
 
-  /// The two weighted sums of `at(0, offset)` and `at(1, offset)`, modulo 2^16.
-  template <int Count, class At>
-  static Array<Lane, 2> weigh(const Array<Lane, Count>& taps, At at) {
-    Array<Lane, 2> sums;
-    FUSECV_ALWAYS_UNROLL
-    for (int i = 0; i < 2; ++i) sums[i] = static_cast<Lane>(unsigned{taps[0]} * at(i, 0));
+  struct Sums {
+    Lane low, high;
+  };
+
+  /// The low bytes' sum is what the high ones leave of the whole words' sum, modulo 2^16.
+  template <int Count, class WordAt>
+  static Sums weigh(const Array<Lane, Count>& taps, WordAt word_at) {
+    auto whole = static_cast<Lane>(unsigned{taps[0]} * word_at(0));
+    auto high = static_cast<Lane>(taps[0] * (word_at(0) >> 8));
     FUSECV_ALWAYS_UNROLL
     for (int tap = 1; tap < Count; ++tap) {
-      FUSECV_ALWAYS_UNROLL
-      for (int i = 0; i < 2; ++i)
-        sums[i] += unsigned{taps[tap]} * static_cast<Lane>(at(i, -tap) + at(i, tap));
+      const Lane before = word_at(-tap);
+      const Lane after = word_at(tap);
+      whole += unsigned{taps[tap]} * static_cast<Lane>(before + after);
+      high += unsigned{taps[tap]} * static_cast<Lane>((before >> 8) + (after >> 8));
     }
-    return sums;
-  }
-
-  /// Four arrays follow each other: the low bytes of the even and odd columns, then the high ones.
-  std::ptrdiff_t part(int byte, int parity) const {
-    return std::ptrdiff_t{2 * byte + parity} * (words_ + margin);
+    return {static_cast<Lane>(whole - (high << 8)), high};
   }
 
   void sum_down(const Lines<std::uint8_t, Op::radius_y>& lines, Lane* __restrict columns) const {
     const std::ptrdiff_t count = whole_blocks<block / 2>(words_ + margin);
     FUSECV_INDEPENDENT_ITERATIONS
     for (std::ptrdiff_t x = 0; x < count; ++x) {
-      const auto sums = weigh(down_, [&](int odd_only, int dy) {
+      const Sums sums = weigh(down_, [&](int dy) {
         Lane word;
         std::memcpy(&word, lines[dy] + 2 * x, sizeof(word));
-        return static_cast<Lane>(word >> 8 * odd_only);
+        return word;
       });
-      const auto even = static_cast<Lane>(sums[0] - (sums[1] << 8));
-      columns[part(0, 0) + x] = even & 255;
-      columns[part(0, 1) + x] = sums[1] & 255;
-      columns[part(1, 0) + x] = even >> 8;
-      columns[part(1, 1) + x] = sums[1] >> 8;
+      columns[x] = sums.low;
+      columns[count + x] = sums.high;
     }
   }
 
-  Array<Lane, 2> weigh_across(int byte, std::ptrdiff_t x) const {
-    return weigh(across_, [&](int parity, int dx) {
-      const int sample = margin + parity + dx * Step;
-      return columns_[part(byte, sample % 2) + x + sample / 2];
-    });
-  }
-
-  void sum_across(Lane* __restrict carries, std::uint8_t* __restrict out) const {
+  void sum_across(std::uint8_t* __restrict out) const {
     const auto half = static_cast<Lane>(ops::Gaussian8Rounding().bias >> 8);
     const std::ptrdiff_t count = whole_blocks<block / 2>(words_);
+    const Lane* const columns[] = {columns_, columns_ + words_ + margin};
     FUSECV_INDEPENDENT_ITERATIONS
     for (std::ptrdiff_t x = 0; x < count; ++x) {
-      const auto low = weigh_across(0, x);
-      carries[x] = (low[0] >> 8) + half;
-      carries[count + x] = (low[1] >> 8) + half;
-    }
-    FUSECV_INDEPENDENT_ITERATIONS
-    for (std::ptrdiff_t x = 0; x < count; ++x) {
-      const auto high = weigh_across(1, x);
-      const auto even = static_cast<Lane>(high[0] + carries[x]);
-      const auto odd = static_cast<Lane>(high[1] + carries[count + x]);
-      const auto means = static_cast<Lane>(even >> 8 | (odd & 0xff00));
+      // The mean is the high byte.
+      const auto rounded = [&](int parity) {
+        const Sums sums = weigh(across_, [&](int dx) {
+          const int sample = margin + parity + dx * Step;
+          return columns[sample % 2][x + sample / 2];
+        });
+        return static_cast<Lane>(sums.high + (sums.low >> 8) + half);
+      };
+      const auto means = static_cast<Lane>(rounded(0) >> 8 | (rounded(1) & 0xff00));
       std::memcpy(out + 2 * x, &means, sizeof(means));
     }
   }
 
   Taps<Op::radius_y> down_{};
   Taps<Op::radius_x> across_{};
-  Lane* columns_ = nullptr;
-  Lane* carries_ = nullptr;  ///< What the low bytes add to the even sums, then to the odd ones
+  Lane* columns_ = nullptr;  ///< The even ones, then the odd ones
   int words_ = 0;
 };
 

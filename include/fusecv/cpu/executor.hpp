@@ -1,26 +1,18 @@
 // The CPU executor: splits an image into strips of rows, one per OpenMP thread.
 #pragma once
 
+#include <fusecv/core/threads.hpp>
 #include <fusecv/cpu/strip.hpp>
 #include <fusecv/memory/job.hpp>
 #include <vector>
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 namespace fusecv::detail::cpu {
 
-inline int strip_count([[maybe_unused]] Size size, [[maybe_unused]] int halo_rows) {
-#if defined(_OPENMP)
+inline int strip_count(Size size, int halo_rows) {
   constexpr std::int64_t pixels_worth_a_thread = 1 << 15;
   const auto most =
       smaller<std::int64_t>(size.area() / pixels_worth_a_thread, size.height / (halo_rows + 1));
-  return static_cast<int>(
-      larger<std::int64_t>(1, smaller<std::int64_t>(omp_get_max_threads(), most)));
-#else
-  return 1;
-#endif
+  return static_cast<int>(larger<std::int64_t>(1, smaller<std::int64_t>(allowed_threads(), most)));
 }
 
 /// Adds one strip's totals to those of the strips above it.
@@ -80,10 +72,7 @@ class Executor {
       return static_cast<int>(std::int64_t{frame.size.height} * s / strips);
     };
 
-#if defined(_OPENMP)
-#pragma omp parallel for if (strips > 1)
-#endif
-    for (int s = 0; s < strips; ++s) {
+    in_parallel(allowed_threads(), strips, [&](int s) {
       std::memset(memory(s), 0, bytes);
       Strip<Root> strip(tree, twins, frame, memory(s));
       for_each_step<Root>([&](auto step) {
@@ -94,7 +83,7 @@ class Executor {
         }
       });
       strip.run(top(s), top(s + 1));
-    }
+    });
 
     for (int s = 0; s < strips; ++s) {
       const Strip<Root> strip(tree, twins, frame, memory(s));

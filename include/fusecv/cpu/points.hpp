@@ -36,12 +36,13 @@ auto narrowed(Uniform<Pixel<int, Count, Space>> row) {
 }
 
 template <class Op, class Out, class... In>
-void map_row(const Op& op, const typename Op::Entry* table, int y, int width, Out out, In... in) {
+void map_row(const Op& op, const typename Op::Entry* table, Point first, int width, Out out,
+             In... in) {
   // A table's op is large and is not read again; any other is copied, to stay in registers.
   const std::conditional_t<(sizeof(Op) > 128), std::reference_wrapper<const Op>, Op> held = op;
   fill_row_for<Op>(out, width, [=](std::ptrdiff_t x) {
-    return ops::evaluate(static_cast<const Op&>(held), table, {static_cast<int>(x), y},
-                         narrowed<Op, Out>(in)[x]...);
+    return ops::evaluate(static_cast<const Op&>(held), table,
+                         {first.x + static_cast<int>(x), first.y}, narrowed<Op, Out>(in)[x]...);
   });
 }
 

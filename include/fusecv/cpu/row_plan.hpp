@@ -1,6 +1,7 @@
 // Decides at compile time how each step's row is laid out, and whether it can be an image's own.
 #pragma once
 
+#include <fusecv/cpu/points_x86.hpp>
 #include <fusecv/cpu/window.hpp>
 #include <fusecv/graph/program.hpp>
 
@@ -30,8 +31,11 @@ struct RowFacts {
 };
 
 template <class S, int... Ks>
-constexpr bool treats_channels_alike(Ints<Ks...> /*arguments*/) {
-  if constexpr (S::kind == ops::Kind::point) {
+constexpr bool keeps_channels_together(Ints<Ks...> /*arguments*/) {
+  if constexpr (shuffles_bytes<typename S::Op>) {
+    using Input = typename S::template Argument<0>;
+    return Input::kind == ops::Kind::input && !Input::gathered;
+  } else if constexpr (S::kind == ops::Kind::point) {
     using Bytes = typename S::Output::template With<std::uint8_t>;
     return (std::is_same_v<typename S::template Argument<Ks>::Output::template With<std::uint8_t>,
                            Bytes> &&
@@ -51,7 +55,7 @@ constexpr void add_needs(Facts& facts, Ints<Ks...> /*arguments*/) {
   if constexpr (S::kind == ops::Kind::window)
     own.padded = pads_output<typename S::Op> || own.padded;
   if constexpr (S::kind != ops::Kind::input && !S::gathered) {
-    own.interleaved = own.interleaved && treats_channels_alike<S>(Ints<Ks...>{});
+    own.interleaved = own.interleaved && keeps_channels_together<S>(Ints<Ks...>{});
   }
   const bool together = stores_pixels<S>() || (own.interleaved && !S::gathered);
   const bool overruns =

@@ -114,13 +114,20 @@ void fill_one_by_one(Out out, int width, const PixelAt& pixel_at) {
   fill_pixels<Out>(out.samples, out.stride, 0, width, pixel_at);
 }
 
+/// The same, in vectors if the row is long enough.
+template <class Out, class PixelAt>
+void fill_exactly(Out out, int width, const PixelAt& pixel_at) {
+  width < block ? fill_one_by_one(out, width, pixel_at) : fill_row(out, width, pixel_at);
+}
+
 /// Users' functors see only real pixels, since a division by zero would trap.
 template <class Op, class Out, class PixelAt>
 void fill_row_for(Out out, int width, const PixelAt& pixel_at) {
   if constexpr (Op::custom) {
-    if (width < block) return fill_one_by_one(out, width, pixel_at);
+    fill_exactly(out, width, pixel_at);
+  } else {
+    fill_row(out, width, pixel_at);
   }
-  fill_row(out, width, pixel_at);
 }
 
 /// Touches only `width` pixels of either row.
@@ -132,8 +139,7 @@ void copy_row(From from, int width, To to) {
                   static_cast<unsigned>(width) * To::step * sizeof(typename To::Sample));
     }
   } else {
-    const auto pixel_at = [from](std::ptrdiff_t x) { return from[x]; };
-    width < block ? fill_one_by_one(to, width, pixel_at) : fill_row(to, width, pixel_at);
+    fill_exactly(to, width, [from](std::ptrdiff_t x) { return from[x]; });
   }
 }
 

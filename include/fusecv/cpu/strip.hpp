@@ -1,11 +1,14 @@
 // One thread's share of an image: it marches down its rows, running each step on a whole row.
 #pragma once
 
-#include <fusecv/cpu/points.hpp>
+#include <fusecv/cpu/points_x86.hpp>
 #include <fusecv/cpu/reductions.hpp>
 #include <fusecv/cpu/row_plan.hpp>
 #include <fusecv/cpu/sinks.hpp>
-#include <fusecv/graph/frame.hpp>
+#include <fusecv/cpu/source_camera.hpp>
+#include <fusecv/cpu/source_reposition.hpp>
+#include <fusecv/cpu/source_resize.hpp>
+#include <fusecv/cpu/source_warp.hpp>
 #include <fusecv/graph/twins.hpp>
 #include <fusecv/stages/bins.hpp>
 
@@ -22,6 +25,14 @@ struct StateOf<Root, S, std::enable_if_t<S::kind == ops::Kind::window>> {
 };
 
 template <class S>
+inline constexpr bool has_source = S::gathered&& S::level != pulled;
+
+template <class Root, class S>
+struct StateOf<Root, S, std::enable_if_t<has_source<S>>> {
+  using type = Source<S>;
+};
+
+template <class S>
 constexpr bool sums_columns() {
   if constexpr (S::kind == ops::Kind::projection) {
     return S::Op::summed == ops::Lines::columns;
@@ -35,7 +46,7 @@ template <class Root>
 class Strip {
  public:
   Strip(const Root& tree, const Twins<Root>& twins, const Frame<Root>& frame, std::uint8_t* memory)
-      : tree_(tree), twins_(twins), frame_(frame), gatherer_(tree, frame, {this}) {
+      : tree_(tree), twins_(twins), frame_(frame) {
     Arena arena(memory);
     for_each_step<Root>([&](auto step) { this->template place<decltype(step)>(arena); });
     bytes_ = arena.used();
@@ -79,14 +90,7 @@ class Strip {
   template <class S>
   using State = typename StateOf<Root, S>::type;
 
-  struct Tables {
-    const Strip* strip;
-
-    template <class S>
-    FUSECV_INLINE typename S::Op::Entry* of() const {
-      return static_cast<typename S::Op::Entry*>(strip->tables_[S::index]);
-    }
-  };
+  Context<Root> context() const { return {tree_, frame_, {tables_.begin()}}; }
 
   /// The step whose row this one shares.
   template <class S>
@@ -117,6 +121,8 @@ class Strip {
       constexpr int lead =
           Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>;
       item<S::index>(states_).place(arena, frame_.size, lead);
+    } else if constexpr (has_source<S>) {
+      item<S::index>(states_).place(context(), arena);
     }
   }
 
@@ -125,9 +131,10 @@ class Strip {
     if (is_twin<S>(twins_)) return;
     if constexpr (S::Op::table_size > 0) {
       for (int i = 0; i < S::Op::table_size; ++i)
-        Tables{this}.template of<S>()[i] = S::op(tree_).entry(i);
+        context().tables.template of<S>()[i] = S::op(tree_).entry(i);
     }
     if constexpr (S::kind == ops::Kind::window) item<S::index>(states_).prepare(S::op(tree_));
+    if constexpr (has_source<S>) item<S::index>(states_).prepare(context());
   }
 
   template <int Level>
@@ -171,18 +178,13 @@ class Strip {
   void run_step(int y, Ints<Ks...> /*arguments*/) {
     using ops::Kind;
     [[maybe_unused]] const auto& op = S::op(tree_);
-    [[maybe_unused]] const auto* table = Tables{this}.template of<S>();
+    [[maybe_unused]] const auto* table = context().tables.template of<S>();
     [[maybe_unused]] const int width = frame_.size.width;
-    if constexpr (S::gathered) {
-      vectorized([this, y, width] {
-        fill_one_by_one(this->template row<S>(), width, [this, y](int x) {
-          if constexpr (S::Node::arity == 2) {
-            return gatherer_.template gather<S>({x, y}, this->template argument<S, 1>()[x]);
-          } else {
-            return gatherer_.template gather<S>({x, y});
-          }
-        });
-      });
+    if constexpr (S::gathered && S::Node::arity == 2) {
+      copy_row(item<S::index>(states_).fetch(context(), {y, 0, width}, argument<S, 1>()), width,
+               row<S>());
+    } else if constexpr (S::gathered) {
+      copy_row(item<S::index>(states_).fetch(context(), {y, 0, width}), width, row<S>());
     } else if constexpr (S::kind == Kind::input) {
       if (fits_image<Root, S> && reads_in_place_) {
         data_[S::index] = image_row<S>(y);
@@ -190,7 +192,7 @@ class Strip {
         copy_row(row_at(image_row<S>(y)), width, row<S>());
       }
     } else if constexpr (S::kind == Kind::point) {
-      map_row(op, table, y, width, row<S>(), argument<S, Ks>()...);
+      map_row(op, table, {0, y}, width, row<S>(), argument<S, Ks>()...);
     } else if constexpr (S::kind == Kind::window) {
       item<S::index>(states_).filter(op, y, row<S>());
     } else if constexpr (std::is_same_v<typename S::Op, ops::StoreBits>) {
@@ -222,7 +224,6 @@ class Strip {
   const Root& tree_;
   const Twins<Root>& twins_;
   const Frame<Root> frame_;
-  Gatherer<Root, Tables> gatherer_;
   Array<void*, Root::node_count> data_{};  ///< A step's row, or a sink's total
   Array<void*, Root::node_count> tables_{};
   PerStep<Root, State> states_{};

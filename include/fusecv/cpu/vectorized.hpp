@@ -15,13 +15,24 @@
 #define FUSECV_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
+// Before version 12, GCC vectorises at -O2 only when asked.
+#if defined(__GNUC__) && __GNUC__ < 12 && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define FUSECV_VECTOR_LOOP flatten, noinline, optimize("tree-vectorize")
+#else
+#define FUSECV_VECTOR_LOOP flatten, noinline
+#endif
+
 namespace fusecv::detail::cpu {
+
+#if defined(__x86_64__)
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+#endif
 
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \
     !defined(__SANITIZE_ADDRESS__)
 
 template <class Loop>
-__attribute__((target("avx2,fma"), flatten, noinline)) void run_with_avx2(const Loop& loop) {
+__attribute__((target("avx2,fma"), FUSECV_VECTOR_LOOP)) void run_with_avx2(const Loop& loop) {
   const Loop local = loop;  // no store through a pixel pointer can alias a local copy
   local();
 }
@@ -33,15 +44,14 @@ __attribute__((noinline, cold)) void run_without_avx2(const Loop& loop) {
 
 template <class Loop>
 void vectorized(const Loop& loop) {
-  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  avx2 ? run_with_avx2(loop) : run_without_avx2(loop);
+  has_avx2() ? run_with_avx2(loop) : run_without_avx2(loop);
 }
 
 #else
 
 template <class Loop>
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
-__attribute__((flatten, noinline))
+__attribute__((FUSECV_VECTOR_LOOP))
 #endif
 void vectorized(const Loop& loop) {
   const Loop local = loop;  // no store through a pixel pointer can alias a local copy

@@ -107,13 +107,7 @@ class Gatherer {
     }
   }
 
- private:
-  template <class S, int K>
-  FUSECV_INLINE auto pull_argument(Point at) const {
-    using Source = typename S::template Argument<K>;
-    return pull<Source>(at, typename Source::Arguments{});
-  }
-
+  /// The same for any step, with every argument pulled too.
   template <class S, int... Ks>
   FUSECV_INLINE typename S::Output pull(Point at, Ints<Ks...> /*arguments*/) const {
     if constexpr (S::kind == ops::Kind::point) {
@@ -123,6 +117,13 @@ class Gatherer {
     } else {
       return gather<S>(at);
     }
+  }
+
+ private:
+  template <class S, int K>
+  FUSECV_INLINE auto pull_argument(Point at) const {
+    using Source = typename S::template Argument<K>;
+    return pull<Source>(at, typename Source::Arguments{});
   }
 
   const Root& tree_;

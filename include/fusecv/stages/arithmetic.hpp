@@ -163,8 +163,13 @@ struct Magnitude : PointOp {
 
   template <class P>
   FUSECV_INLINE auto operator()(const P& first, const P& second) const {
+    return per_channel(squared(first, second), [](float square) { return sqrtf(square); });
+  }
+
+  template <class P>
+  FUSECV_INLINE static auto squared(const P& first, const P& second) {
     return per_channel(first, second, [](float x, float y) {
-      return sqrtf(detail::multiply_add(x, x, detail::multiply(y, y)));
+      return detail::multiply_add(x, x, detail::multiply(y, y));
     });
   }
 };

@@ -80,6 +80,11 @@ struct Stretch {
     return {first, past <= 0 ? 0 : past - floorf(past)};
   }
 
+  /// Beyond the outermost centres, OpenCV does not mix columns.
+  FUSECV_INLINE Between within(Between at) const {
+    return {at.first, at.first < 0 || at.first >= length - 1 ? 0 : at.fraction};
+  }
+
   FUSECV_INLINE int clamp(int at) const { return lanes::min(lanes::max(at, 0), length - 1); }
 };
 
@@ -87,7 +92,7 @@ template <class P, class Source>
 FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stretch::Between x,
                                Stretch::Between y, Source source) {
   using T = typename P::Sample;
-  if (x.first < 0 || x.first >= across.length - 1) x.fraction = 0;
+  x = across.within(x);
   const int left = across.clamp(x.first);
   const int right = across.clamp(x.first + 1);
   const auto row = [&](int at) {
@@ -118,12 +123,12 @@ class Footprint {
  public:
   FUSECV_INLINE Footprint(const Stretch& axis, int at) {
     const double from = detail::multiply_double(at, axis.step);
-    const double to = fmin(from + axis.step, static_cast<double>(axis.length));
+    const double to = lanes::min(from + axis.step, static_cast<double>(axis.length));
     first = static_cast<int>(from + 1e-3);
     last = lanes::max(static_cast<int>(ceil(to - 1e-3)) - 1, first);
     size = static_cast<float>(to - from);
-    first_part_ = static_cast<float>(fmin(first + 1 - from, 1.0));
-    last_part_ = static_cast<float>(fmin(to - last, 1.0));
+    first_part_ = static_cast<float>(lanes::min(first + 1 - from, 1.0));
+    last_part_ = static_cast<float>(lanes::min(to - last, 1.0));
   }
 
   FUSECV_INLINE float part(int at) const {

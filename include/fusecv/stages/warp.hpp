@@ -37,10 +37,9 @@ class WarpReader {
 
   template <class Source>
   FUSECV_INLINE P operator()(Size size, Point fixed, Source source) const {
-    const Point corner{fixed.x >> fraction_bits, fixed.y >> fraction_bits};
-    const bool inside = static_cast<unsigned>(corner.x) < size.width - 1U &&
-                        static_cast<unsigned>(corner.y) < size.height - 1U;
-    if (inside) return blend(fixed, {corner.x, corner.x + 1}, {corner.y, corner.y + 1}, source);
+    const Point corner = corner_of(fixed);
+    if (inside(size, corner))
+      return blend(fixed, {corner.x, corner.x + 1}, {corner.y, corner.y + 1}, source);
     const auto extended = [this](int at, int length) {
       return Array<int, 2>{borderInterpolate(at, length, type_),
                            borderInterpolate(at + 1, length, type_)};
@@ -49,7 +48,16 @@ class WarpReader {
                  [&](Point at) { return (at.x | at.y) < 0 ? pixel_of<P>(value_) : source(at); });
   }
 
- private:
+  /// The top left of the four pixels around a position.
+  FUSECV_INLINE static Point corner_of(Point fixed) {
+    return {fixed.x >> fraction_bits, fixed.y >> fraction_bits};
+  }
+
+  FUSECV_INLINE static bool inside(Size size, Point corner) {
+    return static_cast<unsigned>(corner.x) < size.width - 1U &&
+           static_cast<unsigned>(corner.y) < size.height - 1U;
+  }
+
   template <class Source>
   FUSECV_INLINE static P blend([[maybe_unused]] Point fixed, Array<int, 2> xs, Array<int, 2> ys,
                                Source source) {
@@ -77,6 +85,7 @@ class WarpReader {
     }
   }
 
+ private:
   BorderType type_;
   Array<typename P::Sample, 4> value_;
 };
@@ -97,15 +106,26 @@ struct WarpAffine : SizedSampler<P> {
 
   template <class Source>
   FUSECV_INLINE P operator()(Size source_size, Point at, Source source) const {
-    // The parts from x and from y are each rounded to 10 fractional bits first.
-    const auto fixed = [at](const double* m) {
-      using detail::multiply_double;
-      constexpr int dropped = 10 - WarpReader<P, Method>::fraction_bits;
-      const int from_x = static_cast<int>(rint(multiply_double(m[0], at.x) * 1024));
-      const int from_y = static_cast<int>(rint((multiply_double(m[1], at.y) + m[2]) * 1024));
-      return (from_x + from_y + (1 << dropped) / 2) >> dropped;
-    };
-    return reader(source_size, {fixed(back.m), fixed(back.m + 3)}, source);
+    return reader(source_size, position(from_column(at.x), from_row(at.y)), source);
+  }
+
+  // A position's parts from x and from y are each rounded to 10 fractional bits first.
+  FUSECV_INLINE Point from_column(int x) const {
+    return {part(detail::multiply_double(back.m[0], x)),
+            part(detail::multiply_double(back.m[3], x))};
+  }
+
+  FUSECV_INLINE Point from_row(int y) const {
+    return {part(detail::multiply_double(back.m[1], y) + back.m[2]),
+            part(detail::multiply_double(back.m[4], y) + back.m[5])};
+  }
+
+  FUSECV_INLINE static int part(double pixels) { return static_cast<int>(rint(pixels * 1024)); }
+
+  FUSECV_INLINE static Point position(Point column, Point row) {
+    constexpr int dropped = 10 - WarpReader<P, Method>::fraction_bits;
+    constexpr int half = (1 << dropped) / 2;
+    return {(column.x + row.x + half) >> dropped, (column.y + row.y + half) >> dropped};
   }
 
   Affine back;
@@ -118,16 +138,18 @@ struct Remap : SamplerOp<P> {
 
   explicit Remap(const Border& border) : reader(border) {}
 
-  /// A NaN position lies far outside the image.
   template <class Source>
   FUSECV_INLINE P operator()(Size source_size, Point /*at*/, Source source,
-                             Pixel<float, 2> position) const {
-    const auto fixed = [](float value) {
-      constexpr float limit = 1 << 30;
-      return static_cast<int>(
-          rintf(fminf(fmaxf(value * (1 << WarpReader<P, Method>::fraction_bits), -limit), limit)));
-    };
-    return reader(source_size, {fixed(position[0]), fixed(position[1])}, source);
+                             Pixel<float, 2> mapped) const {
+    return reader(source_size, position(mapped), source);
+  }
+
+  /// A NaN position lies far outside the image.
+  FUSECV_INLINE static Point position(Pixel<float, 2> mapped) {
+    constexpr int scale = 1 << WarpReader<P, Method>::fraction_bits;
+    constexpr float limit = 1 << 30;
+    return {detail::round_within(mapped[0] * scale, limit),
+            detail::round_within(mapped[1] * scale, limit)};
   }
 
   WarpReader<P, Method> reader;
