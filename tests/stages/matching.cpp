@@ -90,6 +90,7 @@ TEST_CASE("every method scores as OpenCV does, for templates of any shape") {
       check_scores<fc::Bgr8>(noise(small + more, CV_8UC3), noise(small, CV_8UC3), methods[i]);
     }
   }
+  check_scores<fc::Rgba8>(noise({40, 9}, CV_8UC4), noise({35, 3}, CV_8UC4), fc::TM_CCOEFF_NORMED);
   check_scores<Gray8>(noise({9, 5}, CV_8U), noise({1, 1}, CV_8U), fc::TM_SQDIFF);
   check_scores<Gray8>(noise({9, 5}, CV_8U), noise({9, 5}, CV_8U), fc::TM_CCOEFF_NORMED);
 }

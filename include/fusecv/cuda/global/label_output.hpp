@@ -29,6 +29,7 @@ FUSECV_DEVICE void for_each_numbered_run(const LabelTile& tile, TileCounts count
 
 struct TileLabels {
   RunIndex index;
+  Word words[threads];
   Word numbers[most_tile_runs];
 };
 
@@ -64,7 +65,7 @@ void write_labels(const FUSECV_GRID_CONSTANT Work work) {
   follow_previous_kernel();
 
   const TileCounts counts = tile.counts();
-  memory.index.build(tile.word_of_thread());
+  memory.index.build(memory.words[device::thread_index()] = tile.word_of_thread());
   for_each_numbered_run(tile, counts, memory.numbers, [&](int run, TileRun record, Word number) {
     if (run != record.head()) memory.numbers[run] = number;
   });
@@ -78,8 +79,8 @@ void write_labels(const FUSECV_GRID_CONSTANT Work work) {
        position < tile_width * tile_height; position += threads * labels.size) {
     const Point pixel = tile.pixel_at(position);
     if (pixel.x >= size.width || pixel.y >= size.height) break;
-    const Word set = index.words[position / word_bits] >> position % word_bits;
-    const Word starts = index.starts[position / word_bits] >> position % word_bits;
+    const Word set = memory.words[position / word_bits] >> position % word_bits;
+    const Word starts = index.starts[position / word_bits].bits >> position % word_bits;
     const Word* number = memory.numbers + index.begun(position) - 1;
     FUSECV_UNROLL
     for (int i = 0; i < labels.size; ++i) {

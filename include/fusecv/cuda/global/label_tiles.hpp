@@ -7,33 +7,40 @@
 
 namespace fusecv::detail::cuda {
 
-/// Tells the run of any pixel of a tile.
+/// Counts the runs of a tile that have begun or ended by any position.
 struct RunIndex {
-  Word words[threads];
-  Word starts[threads];
-  Word earlier[threads];  ///< The runs that start before each word
+  struct alignas(8) Marks {
+    Word bits;
+    Word earlier;  ///< The marks in the words before this one
+  };
+  Marks starts[threads];
+  Marks ends[threads];
 
   /// Each thread gives its word. Returns the count of runs; a barrier must follow.
-  FUSECV_DEVICE int build(Word word) {
-    const int thread = device::thread_index();
+  FUSECV_DEVICE Word build(Word word) {
+    constexpr int top = word_bits - 1;
+    const unsigned thread = device::thread_index();
     const Word left = device::value_in_lane(word, lane_index() + warp_size - 1);
-    const Word own_starts =
-        word & ~(word << 1 | (thread % tile_columns == 0 ? 0 : left >> (word_bits - 1)));
+    const Word right = device::value_in_lane(word, lane_index() + 1);
+    const Word before = word << 1 | (thread % tile_columns == 0 ? 0 : left >> top);
+    const Word after = word >> 1 | ((thread + 1) % tile_columns == 0 ? 0 : right << top);
     Word runs = 0;
-    words[thread] = word;
-    starts[thread] = own_starts;
-    earlier[thread] = device::sum_of_earlier_threads<threads>(count_bits(own_starts), runs);
-    return static_cast<int>(runs);
-  }
-
-  FUSECV_DEVICE Word is_set(unsigned position) const {
-    return words[position / word_bits] >> position % word_bits & 1;
+    const Word earlier = device::sum_of_earlier_threads<threads>(count_bits(word & ~before), runs);
+    starts[thread] = {word & ~before, earlier};
+    ends[thread] = {word & ~after, earlier - (word & before & 1)};
+    return runs;
   }
 
   /// The runs that start at or before a position.
   FUSECV_DEVICE Word begun(unsigned position) const {
-    const unsigned word = position / word_bits;
-    return earlier[word] + count_bits(starts[word] & bits_through(position % word_bits));
+    const Marks marks = starts[position / word_bits];
+    return marks.earlier + count_bits(marks.bits << ~position % word_bits);
+  }
+
+  /// The runs that end before a position. The next is the first that can hold it.
+  FUSECV_DEVICE Word ended(unsigned position) const {
+    const Marks marks = ends[position / word_bits];
+    return marks.earlier + count_bits(marks.bits & ~(~Word{0} << position % word_bits));
   }
 };
 
@@ -42,19 +49,15 @@ class TileForest {
  public:
   /// Returns the count of runs.
   FUSECV_DEVICE int find_runs(Word word) {
-    const int thread = device::thread_index();
-    const int runs = index_.build(word);
-    const Word right = device::value_in_lane(word, lane_index() + 1);
-    const Word after =
-        word >> 1 | (thread % tile_columns == tile_columns - 1 ? 0 : right << (word_bits - 1));
-    const Word starts = index_.starts[thread];
-    Word run = index_.earlier[thread];
-    Word ending = run - (word & ~starts & 1);
-    for_each_bit(starts, [&](int bit) {
-      positions_[run++] = static_cast<std::uint16_t>(thread * word_bits + bit);
+    const unsigned thread = device::thread_index();
+    const auto runs = static_cast<int>(index_.build(word));
+    RunIndex::Marks starts = index_.starts[thread];
+    RunIndex::Marks ends = index_.ends[thread];
+    for_each_bit(starts.bits, [&](int bit) {
+      positions_[starts.earlier++] = static_cast<std::uint16_t>(thread * word_bits + bit);
     });
-    for_each_bit(word & ~after, [&](int bit) {
-      last_x_[ending++] = static_cast<std::uint8_t>(thread % tile_columns * word_bits + bit);
+    for_each_bit(ends.bits, [&](int bit) {
+      last_x_[ends.earlier++] = static_cast<std::uint8_t>(thread % tile_columns * word_bits + bit);
     });
     roots_[thread] = 0;
     if (thread == 0) heads_ = 0;
@@ -66,25 +69,26 @@ class TileForest {
   /// each of this thread's runs that has both.
   FUSECV_DEVICE Word link(int runs, int reach) {
     Word with_both = 0;
-    for (int run = device::thread_index(); run < runs; run += threads) {
+    Word turn = 1;
+    for (int run = device::thread_index(); run < runs; run += threads, turn <<= 1) {
       const int first = positions_[run];
       const int row = first & -tile_width;
-      Word parent = run;
-      if (row > 0) {
-        const int from = larger(first - reach, row) - tile_width;
-        const int to = row + smaller(last_x_[run] + reach, tile_width - 1) - tile_width;
-        const Word above = index_.begun(from) - index_.is_set(from);
-        if (above < index_.begun(to)) parent = above;
-      }
-      if (run > 0 && positions_[run - 1] >= row && row < (tile_height - 1) * tile_width &&
-          in_one_run(row + last_x_[run - 1] + reach + tile_width, first - reach + tile_width)) {
-        if (parent == static_cast<Word>(run)) {
-          --parent;
-        } else {
-          with_both |= 1U << run / threads;
-        }
-      }
-      parents_[run] = parent;
+      const int previous = larger(run - 1, 0);
+      // Where there is no such row or run, these look at some other place and are not used.
+      const int up = larger(row - tile_width, 0);
+      const int down = smaller(row + tile_width, (tile_height - 1) * tile_width);
+      const int left = larger(first - row - reach, 0);
+      const int right = smaller(last_x_[run] + reach, tile_width - 1);
+      const int gap = smaller(last_x_[previous] + reach, tile_width - 1);
+
+      const Word above = index_.ended(up + left);
+      const bool touches = above < index_.begun(up + right);
+      const bool covered = index_.ended(down + left) < index_.begun(down + gap);
+      const bool second = positions_[previous] >= row && run > 0;
+      const bool has_above = touches && up < row;
+      const bool bridged = covered && second && down > row;
+      parents_[run] = has_above ? above : bridged ? previous : run;
+      if (has_above && bridged) with_both |= turn;
     }
     return with_both;
   }
@@ -103,40 +107,45 @@ class TileForest {
 
   /// Writes the runs, and makes the heads nodes of the image's forest.
   FUSECV_DEVICE void publish_runs(const LabelTile& tile, int runs) {
-    for (int run = device::thread_index(); run < runs; run += threads) {
-      const int position = positions_[run];
-      const TileRun record = TileRun::of(climb(parents_, run), position, last_x_[run]);
-      tile.runs()[run] = record;
-      if (record.head() != run) continue;
-      tile.heads()[device::fetch_and_add(&heads_, 1)] = record;
+    Word heads = 0;
+    Word turn = 1;
+    TileRun* record = tile.runs() + device::thread_index();
+    for (int run = device::thread_index(); run < runs;
+         run += threads, record += threads, turn <<= 1) {
+      const Word head = climb(parents_, run);
+      *record = TileRun::of(head, positions_[run], last_x_[run]);
+      if (head == static_cast<Word>(run)) heads |= turn;
+    }
+    for_each_bit(heads, [&](int head_turn) {
+      const int run = head_turn * threads + device::thread_index();
+      const unsigned position = positions_[run];
+      tile.heads()[device::fetch_and_add(&heads_, 1)] = TileRun::of(run, position, last_x_[run]);
       tile[tile.work.parents][tile.node_at(position)] = tile.node_at(position);
       device::set_bits(roots_ + position / word_bits, 1U << position % word_bits / 2);
-    }
+    });
   }
 
   FUSECV_DEVICE void publish_outline(const LabelTile& tile, int runs) const {
     const LabelWork& work = tile.work;
-    const int thread = device::thread_index();
+    const unsigned thread = device::thread_index();
     const Point pixel = tile.pixel_at(thread * word_bits);
     if (pixel.x < work.first.mask.size.width && pixel.y < work.first.mask.size.height)
       tile[work.roots][pixel.y * work.columns + pixel.x / word_bits] = roots_[thread];
     if (thread == 0) tile.counts() = {static_cast<Word>(runs), heads_};
 
-    const auto node_of_pixel = [&](int x, int y) {
-      const int position = y * tile_width + x;
-      return index_.is_set(position) == 0
-                 ? unwanted
-                 : tile.node_at(positions_[parents_[index_.begun(position) - 1]]);
+    const auto node_of_pixel = [&](unsigned x, unsigned y) {
+      const Word run = index_.ended(y * tile_width + x);
+      return run < index_.begun(y * tile_width + x) ? tile.node_at(positions_[parents_[run]])
+                                                    : unwanted;
     };
-    for (int i = thread; i < 2 * tile_width; i += threads) {
-      const int side = i / tile_width;
-      const int line = (2 * tile.place.y + side) * work.tiles_across + tile.place.x;
-      tile[work.edge_rows][line * tile_width + i % tile_width] =
-          node_of_pixel(i % tile_width, side * (tile_height - 1));
-    }
+    static_assert(threads == 2 * tile_width);
+    const unsigned edge = thread / tile_width;
+    const unsigned edge_row = (2 * tile.place.y + edge) * work.tiles_across + tile.place.x;
+    tile[work.edge_rows][edge_row * tile_width + thread % tile_width] =
+        node_of_pixel(thread % tile_width, edge * (tile_height - 1));
     if (thread >= 2 * tile_height) return;
-    const int side = thread / tile_height;
-    const int line = (2 * tile.place.x + side) * work.tiles_down + tile.place.y;
+    const unsigned side = thread / tile_height;
+    const unsigned line = (2 * tile.place.x + side) * work.tiles_down + tile.place.y;
     tile[work.edge_columns][line * tile_height + thread % tile_height] =
         node_of_pixel(side * (tile_width - 1), thread % tile_height);
   }
@@ -157,11 +166,6 @@ class TileForest {
   }
 
  private:
-  FUSECV_DEVICE bool in_one_run(int first, int last) const {
-    return (index_.is_set(first) & index_.is_set(last)) != 0 &&
-           index_.begun(first) == index_.begun(last);
-  }
-
   RunIndex index_;
   Word roots_[threads];
   Word heads_;
@@ -181,6 +185,7 @@ void label_tiles(const FUSECV_GRID_CONSTANT Work work) {
   const Word word = tile.word_of_thread();
 
   const auto chunks = static_cast<int>((work.item_bytes - work.sums.offset) / chunk);
+  FUSECV_NO_UNROLL
   for (int i = tile.index * threads + device::thread_index(); i < chunks; i += work.tiles * threads)
     store_global(moved_by(tile[work.sums], i * chunk), Vector<chunk>{});
 
