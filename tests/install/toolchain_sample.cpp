@@ -1,5 +1,6 @@
-// What .ci/toolchains gives each compiler: a reduction, a chain of windows, a sampler and a batch.
-// It prints their results, which must not depend on the compiler or the processor.
+// What .ci/toolchains gives each compiler: a reduction, a chain of windows, a sampler, a batch and
+// the global stages. It prints their results, which must not depend on the compiler or the
+// processor.
 #include <fusecv/fusecv.hpp>
 #include <iomanip>
 #include <iostream>
@@ -67,6 +68,18 @@ void batch() {
   for (const std::uint64_t lit : count(fc::stack(frames, 3))) std::cout << "batch " << lit << '\n';
 }
 
+void objects() {
+  const auto gray = fc::input<fc::Gray8>();
+  const auto image = noise<fc::Gray8>(131, 70);
+  const fc::Pipeline find{gray | fc::largestBlobs<1>(),
+                          gray | fc::findContours(fc::RETR_LIST, fc::CHAIN_APPROX_SIMPLE)};
+  const auto [blobs, contours] = find(image);
+  std::cout << "objects " << blobs[0].centroid << ' ' << contours.size() << '\n';
+  const fc::Pipeline match{
+      gray | fc::matchTemplate(fc::input<fc::Gray8, 1>(), fc::TM_CCOEFF_NORMED) | fc::minMaxLoc()};
+  std::cout << "match " << match(image, image.roi({5, 6, 7, 8})).minVal << '\n';
+}
+
 }  // namespace
 
 int main() try {
@@ -75,6 +88,7 @@ int main() try {
   morphology();
   sampler();
   batch();
+  objects();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -93,36 +93,53 @@ class TileForest {
     return with_both;
   }
 
-  FUSECV_DEVICE void flatten(int runs) {
-    for (int run = device::thread_index(); run < runs; run += threads) climb(parents_, run);
+  /// Points every run at its root, a run per thread at a time, and calls `visit(run, root)`.
+  /// Earlier turns are done, and a warp first skips its own runs, so a path has at most a step per
+  /// warp.
+  template <class Visit>
+  FUSECV_DEVICE void flatten(int runs, Visit visit) {
+    for (int run = device::thread_index(); run < round_up(runs, +threads); run += threads) {
+      const int first_of_warp = run & -warp_size;
+      Word above = run < runs ? parents_[run] : run;
+      while (first_of_warp < runs) {
+        const Word next = device::value_in_lane(above, above % warp_size);
+        const bool moves = static_cast<int>(above) >= first_of_warp && next != above;
+        if (device::lanes_where(moves) == 0) break;
+        if (moves) parents_[run] = above = next;
+      }
+      device::sync_block();
+      for (Word next = 0; run < runs && (next = parents_[above]) != above;) above = next;
+      device::sync_block();
+      if (run >= runs) break;
+      parents_[run] = above;
+      visit(run, above);
+    }
   }
 
   FUSECV_DEVICE void join_sideways(Word with_both) {
     for_each_bit(with_both, [&](int turn) {
-      const int run = turn * threads + device::thread_index();
-      unite(parents_[run], parents_[run - 1],
+      unite(run_in(turn), run_in(turn) - 1,
             [&](Word node, Word value) { return device::fetch_and_lower(parents_ + node, value); });
     });
   }
 
-  /// Writes the runs, and makes the heads nodes of the image's forest.
-  FUSECV_DEVICE void publish_runs(const LabelTile& tile, int runs) {
+  /// Writes the runs, and makes the heads nodes of the image's forest. Returns a bit for each of
+  /// this thread's runs that is a head.
+  FUSECV_DEVICE Word publish_runs(const LabelTile& tile, int runs) {
     Word heads = 0;
-    Word turn = 1;
-    TileRun* record = tile.runs() + device::thread_index();
-    for (int run = device::thread_index(); run < runs;
-         run += threads, record += threads, turn <<= 1) {
-      const Word head = climb(parents_, run);
-      *record = TileRun::of(head, positions_[run], last_x_[run]);
-      if (head == static_cast<Word>(run)) heads |= turn;
-    }
-    for_each_bit(heads, [&](int head_turn) {
-      const int run = head_turn * threads + device::thread_index();
+    TileRun* records = tile.runs();
+    flatten(runs, [&](Word run, Word head) {
+      records[run] = TileRun::of(head, positions_[run], last_x_[run]);
+      if (head == run) heads |= 1U << run / threads;
+    });
+    for_each_bit(heads, [&](int turn) {
+      const int run = run_in(turn);
       const unsigned position = positions_[run];
       tile.heads()[device::fetch_and_add(&heads_, 1)] = TileRun::of(run, position, last_x_[run]);
       tile[tile.work.parents][tile.node_at(position)] = tile.node_at(position);
       device::set_bits(roots_ + position / word_bits, 1U << position % word_bits / 2);
     });
+    return heads;
   }
 
   FUSECV_DEVICE void publish_outline(const LabelTile& tile, int runs) const {
@@ -150,22 +167,27 @@ class TileForest {
         node_of_pixel(side * (tile_width - 1), thread % tile_height);
   }
 
-  /// The high half of a head's parent gathers its area.
-  FUSECV_DEVICE void publish_areas(const LabelTile& tile, int runs) {
-    const int thread = device::thread_index();
-    auto areas = combiner<Word>(
-        [&](Word head, Word area) { device::atomic_add(parents_ + head, area << 16); });
-    for (int run = thread; run < runs; run += threads)
-      areas.add(parents_[run] & 0xffff, last_x_[run] - positions_[run] % tile_width + 1);
+  /// A head's area is gathered on top of its own number, in its entry.
+  FUSECV_DEVICE void publish_areas(const LabelTile& tile, int runs, Word heads) {
+    auto areas =
+        combiner<Word>([&](Word head, Word area) { device::atomic_add(parents_ + head, area); });
+    for (int turn = 0; run_in(turn) < runs; ++turn) {
+      const int run = run_in(turn);
+      areas.add((heads >> turn & 1) != 0 ? run : parents_[run],
+                last_x_[run] - positions_[run] % tile_width + 1);
+    }
     areas.finish();
     device::sync_block();
-    for (int run = thread; run < runs; run += threads) {
-      const Word area = parents_[run] >> 16;
-      if (area != 0) tile[tile.work.values][tile.node_at(positions_[run])] = area;
-    }
+    for_each_bit(heads, [&](int turn) {
+      const int run = run_in(turn);
+      tile[tile.work.values][tile.node_at(positions_[run])] = parents_[run] - run;
+    });
   }
 
  private:
+  /// This thread's run in one of its turns.
+  FUSECV_DEVICE static int run_in(int turn) { return turn * threads + device::thread_index(); }
+
   RunIndex index_;
   Word roots_[threads];
   Word heads_;
@@ -190,22 +212,23 @@ void label_tiles(const FUSECV_GRID_CONSTANT Work work) {
     store_global(moved_by(tile[work.sums], i * chunk), Vector<chunk>{});
 
   const int runs = forest.find_runs(word);
+  Word heads = 0;
   if (runs > 0) {
     device::sync_block();
     const Word with_both = forest.link(runs, work.rules.reach());
     if (device::sync_block_any(with_both != 0)) {
-      forest.flatten(runs);
+      forest.flatten(runs, [](Word /*run*/, Word /*root*/) {});
       device::sync_block();
       forest.join_sideways(with_both);
       device::sync_block();
     }
-    forest.publish_runs(tile, runs);
+    heads = forest.publish_runs(tile, runs);
   }
   device::sync_block();
   forest.publish_outline(tile, runs);
   if (runs == 0 || !work.rules.needs_areas()) return;
   device::sync_block();
-  forest.publish_areas(tile, runs);
+  forest.publish_areas(tile, runs, heads);
 }
 
 }  // namespace FUSECV_MODE
