@@ -241,6 +241,16 @@ TEST_CASE("the chain before a mask's sink is fused, and staged it gives the same
   expect_blobs(find(placed.view<fc::Bgr8>()), expected.table);
 }
 
+TEST_CASE("a profile has a line for the mask and one for the global stage") {
+  const Placed board(checkerboard({64, 4}));
+  const fc::Profile report = pipeline(gray | fc::blobs<113>()).profile(board.view<Gray8>());
+  REQUIRE(report.fused.size() == 2);
+  CHECK(report.fused[0].bytes == 64 * 4 + 8 * 4);
+  CHECK(report.fused[1].name == "blobs");
+  CHECK(report.fused[1].bytes == 8 * 4);
+  CHECK(report.fused[1].microseconds > 0);
+}
+
 TEST_CASE("runs of four pixels are packed across lanes and strips") {
   const cv::Mat mask = noise({301, 37}, 10);
   cv::Mat grown;

@@ -102,7 +102,8 @@ class MatchStrip {
   Array<Word, run> products_from(int x) const {
     Array<Word, run> products;
     vectorized([&products, band = band_ + std::ptrdiff_t{x} * depth_, patch = patch_,
-                depth = std::ptrdiff_t{depth_}, length = length_ & -step] {
+                depth = std::ptrdiff_t{depth_}, padded = length_] {
+      const int length = padded & -step;  // shows the compiler that the loop has no tail
       for (int first = 0; first < run; first += abreast) {
         const std::int16_t* under = band + first * depth;
         Word sums[abreast] = {};
