@@ -207,9 +207,14 @@ const char* cudaGetErrorString(cudaError_t /*error*/) {
   return "a failure that the test asked for";
 }
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error; }
 cudaError_t cudaDriverGetVersion(int* version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 2); }
 cudaError_t cudaGetDevice(int* device) { return answer(device, lockstep::gpu().current_device); }
+cudaError_t cudaSetDevice(int device) {
+  lockstep::expect(device == lockstep::gpu().current_device, "the current device was changed");
+  return cudaSuccess;
+}
 cudaError_t cudaDeviceSynchronize() {
   return call("cudaDeviceSynchronize", lockstep::Queue::finish_all);
 }
@@ -373,7 +378,7 @@ cudaError_t cudaFuncSetAttribute(const void* /*function*/, cudaFuncAttribute /*a
                                  int value) {
   lockstep::expect(value <= (lockstep::architecture() >= 800 ? 99 : 64) << 10,
                    "too much shared memory");
-  return call("cudaFuncSetAttribute");
+  return last_error = call("cudaFuncSetAttribute");  // as CUDA 12.8 does, even on success
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*function*/,

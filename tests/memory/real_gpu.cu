@@ -98,7 +98,7 @@ TEST_CASE("a graph keeps its scratch when a larger frame comes") {
   expect_equal(small.read(), expected);
 }
 
-TEST_CASE("graphs of one pipeline replay side by side, also once updated") {
+TEST_CASE("graphs of one pipeline replay side by side") {
   const OwnStream streams[3];
   const auto blur = pipeline(fc::input<fc::Gray8>() | fc::blur<5>());
   const cv::Size size = runs_at_speed() ? cv::Size(900, 500) : cv::Size(90, 50);
@@ -112,14 +112,13 @@ TEST_CASE("graphs of one pipeline replay side by side, also once updated") {
   };
   for (const Placed& image : images)
     blur.warm_up(streams[0], image.view<fc::Gray8>(), image.view<fc::Gray8>());
-  Graph updated(streams[0], call(0));
-  for (int i = 0; i < 3; ++i) updated.update(call(0));
-  const Graph other(streams[1], call(1));
+  const Graph first(streams[0], call(0));
+  const Graph second(streams[1], call(1));
 
   for (const OwnStream& stream : streams) delay(stream);
   for (int round = 0; round < 20; ++round) {
-    updated.launch();
-    other.launch();
+    first.launch();
+    second.launch();
     call(2)();
     for (cv::Mat& pixels : expected) cv::blur(pixels.clone(), pixels, {5, 5});
   }

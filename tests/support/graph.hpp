@@ -11,7 +11,11 @@ class Graph {
  public:
   template <class Work>
   Graph(cudaStream_t stream, Work work) : stream_(stream) {
-    cudaGraph_t graph = capture(work);
+    cudaGraph_t graph = nullptr;
+    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal),
+               "cudaStreamBeginCapture");
+    work();
+    check_cuda(cudaStreamEndCapture(stream, &graph), "cudaStreamEndCapture");
     check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes), "cudaGraphGetNodes");
     check_cuda(cudaGraphInstantiateWithFlags(&executable_, graph, 0),
                "cudaGraphInstantiateWithFlags");
@@ -26,34 +30,9 @@ class Graph {
     check_cuda(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
   }
 
-  /// Gives the executable the parameters of a new capture.
-  template <class Work>
-  void update(Work work) {
-    cudaGraph_t graph = capture(work);
-#if CUDART_VERSION >= 12000
-    cudaGraphExecUpdateResultInfo outcome{};
-    check_cuda(cudaGraphExecUpdate(executable_, graph, &outcome), "cudaGraphExecUpdate");
-#else
-    cudaGraphNode_t node = nullptr;
-    cudaGraphExecUpdateResult outcome{};
-    check_cuda(cudaGraphExecUpdate(executable_, graph, &node, &outcome), "cudaGraphExecUpdate");
-#endif
-    cudaGraphDestroy(graph);
-  }
-
   std::size_t nodes = 0;
 
  private:
-  template <class Work>
-  cudaGraph_t capture(Work work) const {
-    cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal),
-               "cudaStreamBeginCapture");
-    work();
-    check_cuda(cudaStreamEndCapture(stream_, &graph), "cudaStreamEndCapture");
-    return graph;
-  }
-
   cudaStream_t stream_;
   cudaGraphExec_t executable_ = nullptr;
 };

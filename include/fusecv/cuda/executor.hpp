@@ -126,9 +126,7 @@ class Executor {
   }
 
   KernelInfo& admit(KernelInfo info) {
-    check_cuda(cudaFuncSetAttribute(info.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    info.shared_bytes),
-               "cudaFuncSetAttribute");
+    allow_shared_memory(info.function, info.shared_bytes);
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
                    &info.tiler.blocks_per_sm, info.function, threads, info.shared_bytes),
                "cudaOccupancyMaxActiveBlocksPerMultiprocessor");

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 namespace fusecv {
@@ -90,6 +91,24 @@ inline std::string gpu_name() {
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, current_device()), "cudaGetDeviceProperties");
   return properties.name;
+}
+
+/// CUDA 12.8's cudaFuncSetAttribute clears the thread's last error when it succeeds. So while the
+/// caller has one pending, another thread makes the call.
+inline void allow_shared_memory(const void* kernel, int bytes) {
+  cudaError_t status = cudaSuccess;
+  const auto allow = [&] {
+    status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+  };
+  if (cudaPeekAtLastError() == cudaSuccess) {
+    allow();
+  } else {
+    std::thread([&, device = current_device()] {
+      status = cudaSetDevice(device);
+      if (status == cudaSuccess) allow();
+    }).join();
+  }
+  check_cuda(status, "cudaFuncSetAttribute");
 }
 
 /// The stream of blocking calls. It follows the default stream's work, and no other thread's.
