@@ -189,6 +189,19 @@ TEST_CASE("sums of bytes, also over a row that would overflow an int") {
   check(noise({100001, 2}, CV_8U) | 240, Against::end);
 }
 
+TEST_CASE("third-order moments") {
+  for (const bool binary : {false, true}) {
+    const fc::Pipeline measure{gray | fc::moments<3>(binary)};
+    for_each_width(CV_8U, [&](Mat image, Against /*side*/) {
+      const auto got = measure(fc::view<fc::Gray8>(image));
+      const cv::Moments wanted = cv::moments(image, binary);
+      const cv::Mat ratios = cv::Mat(cv::Vec4d(got.m30 / wanted.m30, got.m21 / wanted.m21,
+                                               got.m12 / wanted.m12, got.m03 / wanted.m03));
+      expect_equal(ratios, cv::Mat::ones(4, 1, CV_64F), 1e-14);
+    });
+  }
+}
+
 TEST_CASE("camera formats") {
   reads<fc::Nv12>(cv::COLOR_YUV2BGR_NV12);
   reads<fc::Uyvy>(cv::COLOR_YUV2BGR_UYVY);

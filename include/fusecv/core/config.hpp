@@ -8,12 +8,20 @@
 #define FUSECV_HOST_DEVICE
 #endif
 
+// A CPU loop is vectorised only if all that it calls is inlined. GCC's `flatten` on the loop sees
+// to that; clang's reaches one call deep, so each function on the way repeats it.
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define FUSECV_IN_LOOP __attribute__((always_inline, flatten)) inline
+#else
+#define FUSECV_IN_LOOP inline
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define FUSECV_INLINE __host__ __device__ __forceinline__
 #define FUSECV_UNROLL _Pragma("unroll")
 #define FUSECV_NO_UNROLL _Pragma("unroll 1")
 #else
-#define FUSECV_INLINE FUSECV_HOST_DEVICE inline
+#define FUSECV_INLINE FUSECV_HOST_DEVICE FUSECV_IN_LOOP
 #define FUSECV_UNROLL
 #define FUSECV_NO_UNROLL
 #endif

@@ -208,26 +208,25 @@ FUSECV_INLINE T max(T a, T b) {
 FUSECV_INLINE Quad min(Quad a, Quad b) { return blend(greater(a, b), b, a); }
 FUSECV_INLINE Quad max(Quad a, Quad b) { return blend(greater(a, b), a, b); }
 
-// Sums and differences of bytes and quads saturate. Those of wider numbers are for the caller to
-// saturate.
-template <class Wide>
-FUSECV_INLINE Wide subtract(Wide a, Wide b) {
-  return a - b;
+// Sums and differences of quads and of unsigned samples saturate. Those of signed numbers are for
+// the caller to saturate.
+template <class T>
+FUSECV_INLINE T subtract(T a, T b) {
+  return static_cast<T>((std::is_unsigned_v<T> ? max(a, b) : a) - b);
 }
-FUSECV_INLINE std::uint8_t subtract(std::uint8_t a, std::uint8_t b) { return max(a, b) - b; }
 FUSECV_INLINE Quad subtract(Quad a, Quad b) { return {max(a, b).bits - b.bits}; }
 
-template <class Wide>
-FUSECV_INLINE Wide add(Wide a, Wide b) {
-  return a + b;
+template <class T>
+FUSECV_INLINE T add(T a, T b) {
+  return static_cast<T>((std::is_unsigned_v<T> ? min(a, bit_not(b)) : a) + b);
 }
-FUSECV_INLINE std::uint8_t add(std::uint8_t a, std::uint8_t b) { return min(a, bit_not(b)) + b; }
 FUSECV_INLINE Quad add(Quad a, Quad b) { return {min(a, bit_not(b)).bits + b.bits}; }
 
 FUSECV_INLINE int distance(int a, int b) { return abs(a - b); }
 FUSECV_INLINE float distance(float a, float b) { return fabsf(a - b); }
-FUSECV_INLINE std::uint8_t distance(std::uint8_t a, std::uint8_t b) {
-  return max(a, b) - min(a, b);
+template <class T, std::enable_if_t<std::is_unsigned_v<T>, int> = 0>
+FUSECV_INLINE T distance(T a, T b) {
+  return static_cast<T>(max(a, b) - min(a, b));
 }
 FUSECV_INLINE Quad distance(Quad a, Quad b) {
 #if defined(__CUDA_ARCH__)

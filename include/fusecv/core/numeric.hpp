@@ -23,11 +23,11 @@ FUSECV_INLINE To bit_cast(const From& from) {
   return to;
 }
 
-/// `condition ? a : b`. On the CPU it works on bits: a branch, which compilers may make of a choice
+/// `condition ? a : b`. With GCC it works on bits: a branch, which it may make of a choice
 /// between floats or by a parameter, would keep the loop around it from being vectorised.
 template <class T>
 FUSECV_INLINE T choose(bool condition, T a, T b) {
-#if !defined(__CUDA_ARCH__)
+#if !defined(__CUDA_ARCH__) && !defined(__clang__)
   if constexpr (std::is_integral_v<T>) {
     const auto mask = static_cast<T>(-static_cast<T>(condition));
     return static_cast<T>((a & mask) | (b & ~mask));

@@ -1,5 +1,5 @@
-// Sums over a line of bytes. Vector units add bytes into wide sums only as absolute differences or
-// as dot products, so the terms are written as those, with a zero that the compiler cannot see.
+// Sums over a line of bytes. GCC adds bytes into wide sums quickly only as absolute differences or
+// as dot products, so the terms are written as those, with a zero that it cannot fold away.
 #pragma once
 
 #include <cstdlib>
@@ -7,14 +7,22 @@
 
 namespace fusecv::detail::cpu {
 
+inline std::uint8_t hidden_zero() {
+#if defined(__clang__)
+  return 0;
+#else
+  const volatile std::uint8_t zero = 0;
+  return zero;
+#endif
+}
+
 /// The sum of `term(byte, zero)`, which is under 2^16.
 template <class Term>
 std::uint64_t sum_terms(const std::uint8_t* bytes, int count, Term term) {
   std::uint64_t total = 0;
   vectorized([=, &total] {
     constexpr int most_in_an_int = 1 << 15;
-    const volatile std::uint8_t hidden = 0;
-    const std::uint8_t zero = hidden;
+    const std::uint8_t zero = hidden_zero();
     for (int first = 0; first < count; first += most_in_an_int) {
       const std::uint8_t* part = bytes + first;
       const int length = smaller(count - first, most_in_an_int);

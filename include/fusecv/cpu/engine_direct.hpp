@@ -13,7 +13,9 @@ class DenseEngine : public Engine {
   void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
     vectorized([op, &in, out] {
       const auto lines = in.lines();
-      fill_line(out, in.count, [&](std::ptrdiff_t x) { return op(Around{lines, x}); });
+      fill_blocks(line_at(out), in.count, [&](std::ptrdiff_t x) {
+        return gray(op(Around{lines, x}));
+      });
     });
   }
 };
@@ -34,11 +36,11 @@ class SeparableEngine : public Engine {
     vectorized([op, &in, out, columns] {
       const auto lines = in.lines(-reach);
       const int count = in.count;
-      fill_line(columns, count + 2 * reach, [&](std::ptrdiff_t x) {
-        return op.down(Around{lines, x});
+      fill_blocks(line_at(columns), count + 2 * reach, [&](std::ptrdiff_t x) {
+        return gray(op.down(Around{lines, x}));
       });
-      fill_line(out, count, [&](std::ptrdiff_t x) {
-        return op.across(ColumnsAround<Column, Step>{columns + reach + x});
+      fill_blocks(line_at(out), count, [&](std::ptrdiff_t x) {
+        return gray(op.across(ColumnsAround<Column, Step>{columns + reach + x}));
       });
     });
   }

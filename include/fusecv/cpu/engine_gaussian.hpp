@@ -56,7 +56,7 @@ class GaussianEngine : public Engine {
 
   /// The low bytes' sum is what the high ones leave of the whole words' sum, modulo 2^16.
   template <int Count, class WordAt>
-  static Sums weigh(const Array<Lane, Count>& taps, WordAt word_at) {
+  FUSECV_IN_LOOP static Sums weigh(const Array<Lane, Count>& taps, WordAt word_at) {
     auto whole = static_cast<Lane>(unsigned{taps[0]} * word_at(0));
     auto high = static_cast<Lane>(taps[0] * (word_at(0) >> 8));
     FUSECV_ALWAYS_UNROLL
@@ -69,7 +69,8 @@ class GaussianEngine : public Engine {
     return {static_cast<Lane>(whole - (high << 8)), high};
   }
 
-  void sum_down(const Lines<std::uint8_t, Op::radius_y>& lines, Lane* __restrict columns) const {
+  FUSECV_IN_LOOP void sum_down(const Lines<std::uint8_t, Op::radius_y>& lines,
+                               Lane* __restrict columns) const {
     const std::ptrdiff_t count = whole_blocks<block / 2>(words_ + margin);
     FUSECV_INDEPENDENT_ITERATIONS
     for (std::ptrdiff_t x = 0; x < count; ++x) {
@@ -83,21 +84,21 @@ class GaussianEngine : public Engine {
     }
   }
 
-  void sum_across(std::uint8_t* __restrict out) const {
-    const auto half = static_cast<Lane>(ops::Gaussian8Rounding().bias >> 8);
+  /// The mean at sample `2 * x + parity` is the high byte.
+  FUSECV_IN_LOOP Lane mean_across(std::ptrdiff_t x, int parity) const {
+    const Sums sums = weigh(across_, [&](int dx) {
+      const int sample = margin + parity + dx * Step;
+      return columns_[sample % 2 * (std::ptrdiff_t{words_} + margin) + x + sample / 2];
+    });
+    return static_cast<Lane>(sums.high + (sums.low >> 8) + (ops::Gaussian8Rounding().bias >> 8));
+  }
+
+  /// Were `out` restricted, clang would carry loads from step to step instead of vectorising.
+  FUSECV_IN_LOOP void sum_across(std::uint8_t* out) const {
     const std::ptrdiff_t count = whole_blocks<block / 2>(words_);
-    const Lane* const columns[] = {columns_, columns_ + words_ + margin};
     FUSECV_INDEPENDENT_ITERATIONS
     for (std::ptrdiff_t x = 0; x < count; ++x) {
-      // The mean is the high byte.
-      const auto rounded = [&](int parity) {
-        const Sums sums = weigh(across_, [&](int dx) {
-          const int sample = margin + parity + dx * Step;
-          return columns[sample % 2][x + sample / 2];
-        });
-        return static_cast<Lane>(sums.high + (sums.low >> 8) + half);
-      };
-      const auto means = static_cast<Lane>(rounded(0) >> 8 | (rounded(1) & 0xff00));
+      const auto means = static_cast<Lane>(mean_across(x, 0) >> 8 | (mean_across(x, 1) & 0xff00));
       std::memcpy(out + 2 * x, &means, sizeof(means));
     }
   }

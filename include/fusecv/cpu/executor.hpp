@@ -72,7 +72,8 @@ class Executor {
       return static_cast<int>(std::int64_t{frame.size.height} * s / strips);
     };
 
-    in_parallel(allowed_threads(), strips, [&](int s) {
+    team_ = smaller(larger(team_, strips), allowed_threads());
+    in_parallel(team_, strips, [&](int s) {
       std::memset(memory(s), 0, bytes);
       Strip<Root> strip(tree, twins, frame, memory(s));
       for_each_step<Root>([&](auto step) {
@@ -94,6 +95,9 @@ class Executor {
   }
 
   std::vector<CacheLine> scratch_;
+  /// The most strips so far. A thread without one would only spin, and when every core spins, the
+  /// system may leave two of the team on one core for whole time slices.
+  int team_ = 1;
 };
 
 }  // namespace fusecv::detail::cpu

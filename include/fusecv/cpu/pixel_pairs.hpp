@@ -59,7 +59,8 @@ class PixelPairs {
 /// One pair above another, as the 2x2 source of an interpolation.
 template <class P>
 struct Square {
-  PixelPairs<P> upper, lower;
+  const PixelPairs<P>& upper;
+  const PixelPairs<P>& lower;
   std::ptrdiff_t index;
 
   FUSECV_INLINE P operator()(Point at) const {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <fusecv/cpu/rows.hpp>
 #include <fusecv/stages/arithmetic.hpp>
+#include <fusecv/stages/channels.hpp>
 
 namespace fusecv::detail::cpu {
 
@@ -43,6 +44,14 @@ void map_row(const Op& op, const typename Op::Entry* table, Point first, int wid
   fill_row_for<Op>(out, width, [=](std::ptrdiff_t x) {
     return ops::evaluate(static_cast<const Op&>(held), table,
                          {first.x + static_cast<int>(x), first.y}, narrowed<Op, Out>(in)[x]...);
+  });
+}
+
+template <Color Space, class Out, class... In>
+void map_row(const ops::Merge<Space>& /*op*/, const int* /*table*/, Point /*first*/, int width,
+             Out out, Row<In>... in) {
+  fill_row(out, width, [=](std::ptrdiff_t x) {
+    return LooseSamples<typename Out::Sample, sizeof...(In)>{{{in.samples...}}, x};
   });
 }
 

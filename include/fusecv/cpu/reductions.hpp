@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/cpu/byte_sums.hpp>
+#include <fusecv/stages/moments.hpp>
 #include <fusecv/stages/statistics.hpp>
 
 namespace fusecv::detail::cpu {
@@ -56,6 +57,38 @@ void reduce_row(const ops::MeanAndDeviation<BytePixel<Count, Space>>& /*op*/, To
     total.sums[c] += sum_bytes(row.plane(c), width);
     total.squares[c] += sum_squared_bytes(row.plane(c), width);
   }
+}
+
+/// A byte times an offset, and an offset's square, both fit 16 bits. So a block's sums up to third
+/// order are all dot products.
+template <int Order, class Total, std::enable_if_t<(Order > 1), int> = 0>
+void reduce_row(const ops::ImageMoments<std::uint8_t, Order>& op, Total& total, int y, int width,
+                Row<Gray8> row) {
+  const int whole = static_cast<int>(whole_blocks(width));
+  const std::uint8_t most = op.binary.template as<std::uint8_t>() != 0 ? 1 : 255;
+  vectorized([=, &total] {
+    Array<Array<std::int16_t, block>, 3> powers;
+    for (std::int16_t i = 0; i < block; ++i) {
+      powers[0][i] = 1;
+      powers[1][i] = i;
+      powers[2][i] = static_cast<std::int16_t>(i * i);
+    }
+    Total local = total;
+    for (int x = 0; x < whole; x += block) {
+      Array<std::int16_t, block> weights;
+      for (int i = 0; i < block; ++i) weights[i] = smaller(row.from(x).samples[i], most);
+      Array<int, Order + 1> sums{};
+      for (int i = 0; i < block; ++i) {
+        FUSECV_ALWAYS_UNROLL
+        for (int p = 0; p <= 2; ++p) sums[p] += weights[i] * powers[p][i];
+        if constexpr (Order == 3)
+          sums[3] += static_cast<std::int16_t>(weights[i] * powers[1][i]) * powers[2][i];
+      }
+      local.template add_run<true>({x, y}, sums);
+    }
+    total = local;
+  });
+  if (whole < width) add_blocks(op, total, y, whole, width, row);
 }
 
 /// Whether a sample lies beyond the extremes found so far.

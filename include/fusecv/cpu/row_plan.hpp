@@ -30,11 +30,18 @@ struct RowFacts {
   bool padded;
 };
 
+template <class Op>
+inline constexpr bool is_merge = false;
+template <Color Space>
+inline constexpr bool is_merge<ops::Merge<Space>> = true;
+
 template <class S, int... Ks>
 constexpr bool keeps_channels_together(Ints<Ks...> /*arguments*/) {
   if constexpr (shuffles_bytes<typename S::Op>) {
     using Input = typename S::template Argument<0>;
     return Input::kind == ops::Kind::input && !Input::gathered;
+  } else if constexpr (is_merge<typename S::Op>) {
+    return true;
   } else if constexpr (S::kind == ops::Kind::point) {
     using Bytes = typename S::Output::template With<std::uint8_t>;
     return (std::is_same_v<typename S::template Argument<Ks>::Output::template With<std::uint8_t>,

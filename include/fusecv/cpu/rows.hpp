@@ -68,7 +68,7 @@ std::ptrdiff_t whole_blocks(std::ptrdiff_t count) {
 /// Covers a row with calls of `body(first, count)`, each of whole blocks. The last block moves back
 /// to end with the row, so it may repeat pixels; only a row shorter than a block is overrun.
 template <class Body>
-void for_spans(int width, Body body) {
+FUSECV_IN_LOOP void for_spans(int width, Body body) {
   std::ptrdiff_t count = larger(width, block);
   for (std::ptrdiff_t first = 0;; first = width - block, count = block) {
     body(first, whole_blocks(count));
@@ -77,8 +77,9 @@ void for_spans(int width, Body body) {
 }
 
 template <class Out, class PixelAt>
-void fill_pixels(typename Out::Sample* __restrict samples, std::ptrdiff_t stride,
-                 std::ptrdiff_t first, std::ptrdiff_t count, const PixelAt& pixel_at) {
+FUSECV_IN_LOOP void fill_pixels(typename Out::Sample* __restrict samples, std::ptrdiff_t stride,
+                                std::ptrdiff_t first, std::ptrdiff_t count,
+                                const PixelAt& pixel_at) {
   FUSECV_INDEPENDENT_ITERATIONS
   for (std::ptrdiff_t i = 0; i < count; ++i) {
     const auto pixel = pixel_at(first + i);
@@ -91,16 +92,10 @@ void fill_pixels(typename Out::Sample* __restrict samples, std::ptrdiff_t stride
 /// Sets `out[x] = pixel_at(x)` block by block, inside a `vectorized` loop. `pixel_at` may read
 /// `out` only at `x`.
 template <class Out, class PixelAt>
-void fill_blocks(Out out, int width, const PixelAt& pixel_at) {
+FUSECV_IN_LOOP void fill_blocks(Out out, int width, const PixelAt& pixel_at) {
   for_spans(width, [&](std::ptrdiff_t first, std::ptrdiff_t count) {
     fill_pixels<Out>(out.samples, out.stride, first, count, pixel_at);
   });
-}
-
-/// The same, for the samples of one line.
-template <class T, class SampleAt>
-void fill_line(T* out, int count, const SampleAt& sample_at) {
-  fill_blocks(line_at(out), count, [&](std::ptrdiff_t x) { return gray<T>(sample_at(x)); });
 }
 
 template <class Out, class PixelAt>
@@ -110,7 +105,7 @@ void fill_row(Out out, int width, const PixelAt& pixel_at) {
 
 /// Computes no pixel but the row's own.
 template <class Out, class PixelAt>
-void fill_one_by_one(Out out, int width, const PixelAt& pixel_at) {
+FUSECV_IN_LOOP void fill_one_by_one(Out out, int width, const PixelAt& pixel_at) {
   fill_pixels<Out>(out.samples, out.stride, 0, width, pixel_at);
 }
 
@@ -130,6 +125,16 @@ void fill_row_for(Out out, int width, const PixelAt& pixel_at) {
   }
 }
 
+/// Stands for a pixel whose samples only move. Clang would pack a real one into an integer, and
+/// then not vectorise the loop.
+template <class T, int Count>
+struct LooseSamples {
+  Array<const T*, Count> channels;
+  std::ptrdiff_t offset;
+
+  FUSECV_INLINE T operator[](int channel) const { return channels[channel][offset]; }
+};
+
 /// Touches only `width` pixels of either row.
 template <class From, class To>
 void copy_row(From from, int width, To to) {
@@ -139,7 +144,12 @@ void copy_row(From from, int width, To to) {
                   static_cast<unsigned>(width) * To::step * sizeof(typename To::Sample));
     }
   } else {
-    fill_exactly(to, width, [from](std::ptrdiff_t x) { return from[x]; });
+    fill_exactly(to, width, [from](std::ptrdiff_t x) {
+      LooseSamples<typename From::Sample, From::value_type::channels> pixel{{}, x * From::step};
+      FUSECV_ALWAYS_UNROLL
+      for (int c = 0; c < From::value_type::channels; ++c) pixel.channels[c] = from.plane(c);
+      return pixel;
+    });
   }
 }
 

@@ -87,8 +87,9 @@ class Source<S, ops::Input<Camera<Layout>, Index>> {
   }
 
   template <int Above>
-  static void read_span(const Array<Plane, max_planes>& planes, std::ptrdiff_t first,
-                        std::ptrdiff_t count, std::uint8_t* __restrict out, std::ptrdiff_t stride) {
+  FUSECV_IN_LOOP static void read_span(const Array<Plane, max_planes>& planes, std::ptrdiff_t first,
+                                       std::ptrdiff_t count, std::uint8_t* __restrict out,
+                                       std::ptrdiff_t stride) {
     constexpr Extent tiny{{4, 3}, {-1, Above - 1}};
     FUSECV_INDEPENDENT_ITERATIONS
     for (std::ptrdiff_t i = 0; i < count; ++i) {

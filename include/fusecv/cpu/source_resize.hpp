@@ -119,7 +119,8 @@ class Halver {
 
  private:
   struct Corner {
-    Row<P> upper, lower;
+    const Row<P>& upper;
+    const Row<P>& lower;
     std::ptrdiff_t x;
 
     FUSECV_INLINE P operator()(Point at) const { return (at.y == 0 ? upper : lower)[x + at.x]; }

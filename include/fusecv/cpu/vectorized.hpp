@@ -15,9 +15,9 @@
 #define FUSECV_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
-// Before version 12, GCC vectorises at -O2 only when asked.
-#if defined(__GNUC__) && __GNUC__ < 12 && !defined(__clang__) && !defined(__CUDA_ARCH__)
-#define FUSECV_VECTOR_LOOP flatten, noinline, optimize("tree-vectorize")
+// At -O2, GCC vectorises only when asked before version 12, and skips short float loops on Arm.
+#if !defined(__clang__) && !defined(__CUDA_ARCH__) && (__GNUC__ < 12 || defined(__aarch64__))
+#define FUSECV_VECTOR_LOOP flatten, noinline, optimize("tree-vectorize", "vect-cost-model=dynamic")
 #else
 #define FUSECV_VECTOR_LOOP flatten, noinline
 #endif

@@ -42,11 +42,12 @@ struct Saturating : LanewiseOp {
   template <class T, class A, class B>
   FUSECV_INLINE static auto saturated(A a, B b) {
 #if defined(__CUDA_ARCH__)
-    constexpr bool in_bytes = lanes::is_quad<A>;
-#else  // a CPU's vectors hold twice as many bytes as wider numbers
-    constexpr bool in_bytes = lanes::is_quad<A> || (detail::is_byte<A> && detail::is_byte<B>);
+    constexpr bool as_they_are = lanes::is_quad<A>;
+#else  // promoting would halve the samples in a CPU's vector
+    constexpr bool as_they_are =
+        lanes::is_quad<A> || (std::is_unsigned_v<A> && std::is_same_v<A, B>);
 #endif
-    if constexpr (in_bytes) {
+    if constexpr (as_they_are) {
       return Rule::apply(a, b);
     } else {
       return saturate_cast<T>(Rule::apply(+a, +b));

@@ -52,24 +52,29 @@ struct MomentSums {
                                        [p](int offset) { return power(offset, p); });
       }
     }
+    add_run<sizeof(weight_at(0)) == lanes::width<decltype(weight_at(0))>>(origin, local);
+  }
+
+  /// Adds a run's sums of weight * offset^p.
+  template <bool ByteWeights, class RunSum>
+  FUSECV_INLINE void add_run(Point origin, const Array<RunSum, Order + 1>& local) {
     // Move the origin of x from the run to the image, by a Taylor shift; then multiply by powers of
     // y. With byte weights, every term below third order fits 64 bits.
-    using Term = std::conditional_t<sizeof(weight_at(0)) == lanes::width<decltype(weight_at(0))>,
-                                    std::int64_t, Sum>;
+    using Term = std::conditional_t<ByteWeights, std::int64_t, Sum>;
     constexpr int low_order = detail::smaller(Order, 2);
     Array<Term, low_order + 1> row;
     FUSECV_UNROLL
     for (int p = 0; p <= low_order; ++p) row[p] = local[p];
-    FUSECV_UNROLL
+    FUSECV_ALWAYS_UNROLL
     for (int first = 1; first <= Order; ++first) {
       if constexpr (Order == 3) sums[index(3, 0)] += product(row[2], origin.x);
       FUSECV_UNROLL
       for (int p = low_order; p >= first; --p) row[p] += row[p - 1] * Term(origin.x);
     }
     if constexpr (Order == 3) sums[index(3, 0)] += local[3];
-    FUSECV_UNROLL
+    FUSECV_ALWAYS_UNROLL
     for (int p = 0; p <= low_order; ++p) {
-      FUSECV_UNROLL
+      FUSECV_ALWAYS_UNROLL
       for (int q = 0; p + q <= low_order; ++q) {
         if (q > 0) row[p] = row[p] * Term(origin.y);
         sums[index(p, q)] += row[p];
