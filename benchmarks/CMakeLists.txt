@@ -7,16 +7,17 @@ add_executable(fusecv_benchmarks
   main.cpp
   harness/check.cpp harness/cpu_rows.cpp harness/frame.cpp harness/task.cpp harness/timing.cpp
   harness/worker.cpp
-  jobs/jobs.cpp jobs/objects.cpp jobs/parameters.cpp jobs/scenes.cpp)
+  jobs/everyday.cpp jobs/jobs.cpp jobs/objects.cpp jobs/parameters.cpp jobs/scenes.cpp)
 fusecv_pipeline_sources(fusecv_benchmarks
   chains/applications.cpp chains/arithmetic.cpp chains/blurs.cpp chains/colors.cpp
   chains/filters.cpp chains/logic.cpp chains/morphology.cpp chains/puck.cpp chains/samplers.cpp
-  chains/objects.cpp chains/sinks.cpp)
+  chains/everyday.cpp chains/objects.cpp chains/sinks.cpp)
 target_include_directories(fusecv_benchmarks PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fusecv_benchmarks PRIVATE benchmark::benchmark)
 
 if(OpenCV_FOUND)
-  target_sources(fusecv_benchmarks PRIVATE peers/opencv_cpu.cpp peers/objects_cpu.cpp)
+  target_sources(fusecv_benchmarks PRIVATE
+    peers/opencv_cpu.cpp peers/everyday_cpu.cpp peers/objects_cpu.cpp)
   target_link_libraries(fusecv_benchmarks PRIVATE opencv_imgproc opencv_core)
 else()
   message(STATUS "Benchmarks: no OpenCV, so results are not checked")
@@ -37,7 +38,8 @@ target_link_libraries(fusecv_benchmarks PRIVATE CUDA::cudart_static)
 
 if(TARGET opencv_cudaarithm AND TARGET opencv_cudafilters AND TARGET opencv_cudaimgproc
    AND TARGET opencv_cudawarping)
-  target_sources(fusecv_benchmarks PRIVATE peers/opencv_cuda.cpp peers/objects_cuda.cpp)
+  target_sources(fusecv_benchmarks PRIVATE
+    peers/opencv_cuda.cpp peers/everyday_cuda.cpp peers/objects_cuda.cpp)
   target_link_libraries(fusecv_benchmarks PRIVATE
     opencv_cudaarithm opencv_cudafilters opencv_cudaimgproc opencv_cudawarping)
 else()
@@ -49,7 +51,7 @@ if(TARGET CUDA::nppc_static)
   set(npp_linkage _static)
 endif()
 if(TARGET CUDA::nppc${npp_linkage})
-  target_sources(fusecv_benchmarks PRIVATE peers/npp.cpp peers/objects_npp.cpp)
+  target_sources(fusecv_benchmarks PRIVATE peers/npp.cpp peers/everyday_npp.cpp peers/objects_npp.cpp)
   foreach(part ial icc idei if ig im ist itc c)
     target_link_libraries(fusecv_benchmarks PRIVATE CUDA::npp${part}${npp_linkage})
   endforeach()

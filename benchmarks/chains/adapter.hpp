@@ -20,7 +20,9 @@ inline namespace FUSECV_MODE {
 
 inline fc::Size to_fusecv(Size size) { return {size.width, size.height}; }
 inline fc::Rect to_fusecv(Rect rect) { return {rect.x, rect.y, rect.width, rect.height}; }
-inline fc::Scalar to_fusecv(const std::array<int, 3>& color) {
+
+template <class Number>
+fc::Scalar to_fusecv(const std::array<Number, 3>& color) {
   return {color[0], color[1], color[2]};
 }
 
@@ -185,7 +187,7 @@ auto expression_of(const Recipe& recipe, [[maybe_unused]] Size size) {
 /// `Views` is a binder, or the signature of a Plain one. `recipe` is an expression, or makes one of
 /// the input's Size. Trait::stageable compiles a kernel per stage too.
 template <class Views, Trait Mode = Trait::none, class Recipe>
-Entry chain(const char* job, const Recipe& recipe) {
+Entry chain(const std::string& job, const Recipe& recipe) {
   using Binder = std::conditional_t<std::is_function_v<Views>, Plain<Views>, Views>;
   const auto make = [recipe](const Setup& setup) {
     auto expression = expression_of(recipe, setup.size());

@@ -3,6 +3,7 @@
 #include <deque>
 #include <stdexcept>
 
+#include "jobs/everyday.hpp"
 #include "jobs/objects.hpp"
 #include "jobs/parameters.hpp"
 
@@ -10,8 +11,6 @@ namespace bench {
 namespace {
 
 using namespace scenes;
-
-double area(Size size) { return static_cast<double>(size.width) * size.height; }
 
 /// A deque, so that a job can be adjusted after others are added.
 struct Table : std::deque<Job> {
@@ -29,9 +28,9 @@ struct Table : std::deque<Job> {
 };
 
 void add_applications(Table& jobs) {
-  jobs.add({"puck", {&crowded}, {}, {vga, full_hd, uhd}});
-  jobs.add({"puck_table", {&table}, {}, {vga, full_hd, uhd}, "puck"});
-  jobs.add({"puck_dp4a", {&crowded}, {}, {vga, full_hd, uhd}, "puck"}).gpu_only = true;
+  jobs.add({"puck", {&crowded}, {}, video_sizes});
+  jobs.add({"puck_table", {&table}, {}, video_sizes, "puck"});
+  jobs.add({"puck_dp4a", {&crowded}, {}, video_sizes, "puck"}).gpu_only = true;
   jobs.add({"puck_roi", {&crowded}, {}, {{3001, 1777}}, "puck"}).parent = uhd;
   jobs.add({"puck_batch32", {&crowded}, {}, {full_hd}}).items = 32;
   jobs.add({"gauss25_rgba", {&rgba}, u8c4, {hd, full_hd, uhd}});
@@ -50,10 +49,6 @@ void add_applications(Table& jobs) {
   cameras.output_size = [](Size) { return Size{network_size.width, 3 * network_size.height}; };
   cameras.read_share = area({camera_crop.width, camera_crop.height}) / area(full_hd);
 }
-
-// Where OpenCV computes in floating point, the order of its sums is its own.
-constexpr double one_level = 1;
-constexpr double float_error = 1e-3;
 
 void add_points(Table& jobs) {
   jobs.stages({&bgr}, u8c3, {"rgb2bgr", "bgr2hsv", "bgr2ycrcb", "ycrcb2bgr"});
@@ -125,6 +120,7 @@ const Table& all_jobs() {
   static const Table all = [] {
     Table jobs;
     for (auto add : {add_applications, add_points, add_windows, add_sinks, add_samplers}) add(jobs);
+    add_everyday_jobs(jobs);
     add_object_jobs(jobs);
     return jobs;
   }();

@@ -12,9 +12,16 @@ namespace bench {
 
 inline constexpr Size vga{640, 480}, hd{1280, 720}, full_hd{1920, 1080}, uhd{3840, 2160};
 inline constexpr Size laser_size{1280, 376};
+inline const std::vector<Size> video_sizes{vga, full_hd, uhd};
+
+inline double area(Size size) { return static_cast<double>(size.width) * size.height; }
 
 /// Where an unaligned view starts in its frame.
 inline constexpr int view_x = 13, view_y = 7;
+
+// Where OpenCV computes in floating point, the order of its sums is its own.
+inline constexpr double one_level = 1;
+inline constexpr double float_error = 1e-3;
 
 struct Job {
   std::string name;

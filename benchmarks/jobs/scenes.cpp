@@ -44,6 +44,9 @@ Color photo(int x, int y, Size size) {
   return grainy(x, y, {a * 7 / 8 + texture, b * 7 / 8 + texture, wave(u - v) * 15 / 16, alpha});
 }
 
+/// The photo after the camera has panned.
+Color panned(int x, int y, Size size) { return photo(x + size.width / 50, y, size); }
+
 /// One channel of the photo, scaled.
 template <int Channel, int Scale = 1, int Offset = 0>
 Color plane(int x, int y, Size size) {
@@ -69,6 +72,11 @@ Color barrel(int x, int y, Size size) {
   const std::array<double, 2> offset{x - centre[0], y - centre[1]};
   const double radius2 = (offset[0] * offset[0] + offset[1] * offset[1]) / (centre[0] * centre[0]);
   return {static_cast<float>(centre[Axis] + offset[Axis] * (1 - 0.05 * radius2))};
+}
+
+Color corner_gain(int x, int y, Size size) {
+  const double u = 1.0 * x / size.width - 0.5, v = 1.0 * y / size.height - 0.5;
+  return {static_cast<float>(1 + (u * u + v * v) / 2)};
 }
 
 void require_crowded(const Frame& frame) {
@@ -121,6 +129,8 @@ namespace scenes {
 
 const Scene bgr{u8c3, photo};
 const Scene rgba{u8c4, photo};
+const Scene other_bgr{u8c3, panned};
+const Scene other_rgba{u8c4, panned};
 const Scene gray{u8c1, plane<1>};
 const Scene other_gray{u8c1, plane<2>};
 const Scene gray16{u16c1, plane<1, 251>};
@@ -137,6 +147,7 @@ const Scene laser{u8c1, speckle<0>};
 const Scene laser_reference{u8c1, speckle<250>};
 const Scene lens_x{f32c1, barrel<0>};
 const Scene lens_y{f32c1, barrel<1>};
+const Scene flat_field{f32c1, corner_gain};
 
 }  // namespace scenes
 }  // namespace bench

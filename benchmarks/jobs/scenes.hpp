@@ -21,8 +21,8 @@ Frame render(const Scene& scene, Size size, int items);
 namespace scenes {
 
 // Textured, noisy patches. The `other` ones are second operands.
-extern const Scene bgr, rgba, gray, other_gray, gray16, other_gray16, gradient16s, gray32f,
-    other_gray32f, nv12, yuyv, mask;
+extern const Scene bgr, other_bgr, rgba, other_rgba, gray, other_gray, gray16, other_gray16,
+    gradient16s, gray32f, other_gray32f, nv12, yuyv, mask;
 
 /// As bgr, with at least 30% of the pixels in the tracker's colour range.
 extern const Scene crowded;
@@ -31,6 +31,8 @@ extern const Scene table;
 extern const Scene laser, laser_reference;
 /// The maps of a lens with barrel distortion.
 extern const Scene lens_x, lens_y;
+/// The gains that make up for a lens's dark corners.
+extern const Scene flat_field;
 
 }  // namespace scenes
 }  // namespace bench

@@ -1,107 +1,12 @@
 // The jobs that NPP can do, or nearly: it replicates borders, rounds in its own way, has its own
 // hue scale and no moments. Where it has several ways, each is an implementation.
 #include <cmath>
-#include <numeric>
 
 #include "jobs/parameters.hpp"
-#include "peers/npp_call.hpp"
+#include "peers/npp_passes.hpp"
 
 namespace bench::npp {
 namespace {
-
-/// A step of a longer job.
-using Pass = std::function<void(Call&, const Frame& from, const Frame& to)>;
-
-Entry job(const char* name, const Body& body) { return {name, task(body)}; }
-
-Entry job(const char* name, const Pass& pass) {
-  return job(name, [pass](Call& x) { pass(x, x.a, x.out); });
-}
-
-template <class Function, class... More>
-Body unary(Function function, More... more) {
-  return [=](Call& x) { x(function, x.a, x.out, x.size, more...); };
-}
-
-template <class Function, class... More>
-Body binary(Function function, More... more) {
-  return [=](Call& x) { x(function, x.a, x.b, x.out, x.size, more...); };
-}
-
-template <class Function, class... Window>
-Pass filter(Function function, Window... window) {
-  return
-      [=](Call& x, const Frame& from, const Frame& to) { x.filter(function, from, to, window...); };
-}
-
-template <class Function>
-Pass rectangle(Function function, int width, int height) {
-  return filter(function, NppiSize{width, height}, NppiPoint{width / 2, height / 2});
-}
-
-template <class Function>
-Pass square(Function function, int side) {
-  return rectangle(function, side, side);
-}
-
-Pass in_turn(const Pass& first, const Pass& second) {
-  return [=](Call& x, const Frame& from, const Frame& to) {
-    const Frame between = x.temporary(to.size(), to.format);
-    first(x, from, between);
-    second(x, between, to);
-  };
-}
-
-template <class Function>
-Pass row_then_column(Function function, int side) {
-  return in_turn(rectangle(function, side, 1), rectangle(function, 1, side));
-}
-
-/// `after` is the arguments that follow the count of taps.
-template <class Function, class Taps, class... After>
-Pass with_taps(Function function, const Taps& taps, After... after) {
-  return [=](Call& x, const Frame& from, const Frame& to) {
-    x.filter(function, from, to, x.constant(taps), after...);
-  };
-}
-
-/// Of OpenCV's sigma for the size, scaled to sum to `total`.
-template <class Tap>
-std::vector<Tap> gaussian_taps(int side, double total) {
-  const double sigma = 0.3 * ((side - 1) / 2.0 - 1) + 0.8;
-  std::vector<double> bell(side);
-  for (int i = 0; i < side; ++i)
-    bell[i] = std::exp(-std::pow((i - (side - 1) / 2.0) / sigma, 2) / 2);
-  const double scale = total / std::accumulate(bell.begin(), bell.end(), 0.0);
-  std::vector<Tap> taps;
-  taps.reserve(bell.size());
-  for (const double height : bell)
-    taps.push_back(static_cast<Tap>(height * scale + (std::is_integral_v<Tap> ? 0.5 : 0)));
-  return taps;
-}
-
-template <class Function>
-Pass separable_gauss(Function rows, Function columns, int side) {
-  constexpr int divisor = 256;
-  const auto taps = gaussian_taps<Npp32s>(side, divisor);
-  return in_turn(with_taps(rows, taps, side, side / 2, divisor),
-                 with_taps(columns, taps, side, side / 2, divisor));
-}
-
-Pass separable_gauss(Format format, int side) {
-  if (format.channels == 1)
-    return separable_gauss(nppiFilterRowBorder_8u_C1R_Ctx, nppiFilterColumnBorder_8u_C1R_Ctx, side);
-  if (format.channels == 3)
-    return separable_gauss(nppiFilterRowBorder_8u_C3R_Ctx, nppiFilterColumnBorder_8u_C3R_Ctx, side);
-  return separable_gauss(nppiFilterRowBorder_8u_C4R_Ctx, nppiFilterColumnBorder_8u_C4R_Ctx, side);
-}
-
-template <class Function>
-Pass advanced_gauss(Function function, int side) {
-  return [=, taps = gaussian_taps<float>(side, 1)](Call& x, const Frame& from, const Frame& to) {
-    x.filter(function, from, to, side, x.constant(taps));
-  };
-}
 
 Body advanced_box(int side) {
   return [=](Call& x) {
@@ -109,16 +14,6 @@ Body advanced_box(int side) {
     nppiFilterBoxBorderAdvancedGetDeviceBufferSize(x.size, 1, &bytes);
     x(nppiFilterBoxBorderAdvanced_8u_C1R_Ctx, x.a, x.size, NppiPoint{}, x.out, x.size,
       NppiSize{side, side}, NppiPoint{side / 2, side / 2}, NPP_BORDER_REPLICATE, x.buffer(bytes));
-  };
-}
-
-Body median(int side) {
-  return [=](Call& x) {
-    const NppiSize window{side, side};
-    Npp32u bytes = 0;
-    x(nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx, x.size, window, &bytes, NPP_BORDER_REPLICATE);
-    x.filter(nppiFilterMedianBorder_8u_C1R_Ctx, x.a, x.out, window, NppiPoint{side / 2, side / 2},
-             x.buffer(bytes));
   };
 }
 
@@ -130,14 +25,7 @@ std::vector<Npp8u> disc(int side) {
 }
 
 void in_color_range(Call& x, const Frame& from, const Frame& to) {
-  // NPP's hue goes to 255, OpenCV's to 180.
-  const auto bound = [](const std::array<int, 3>& hsv) {
-    return std::array<Npp8u, 3>{Npp8u(hsv[0] * 255 / 180), Npp8u(hsv[1]), Npp8u(hsv[2])};
-  };
-  const Frame below = x.temporary(u8c1);
-  x(nppiCompareC_8u_C3R_Ctx, from, bound(hsv_lower).data(), to, x.size, NPP_CMP_GREATER_EQ);
-  x(nppiCompareC_8u_C3R_Ctx, from, bound(hsv_upper).data(), below, x.size, NPP_CMP_LESS_EQ);
-  x(nppiAnd_8u_C1IR_Ctx, below, to, x.size);
+  in_hsv_range(x, from, to, hsv_lower, hsv_upper);
 }
 
 Frame color_mask(Call& x) {
@@ -155,8 +43,7 @@ Factory puck(const Pass& blur) {
                "cudaMemsetAsync");
     x(nppiCopy_8u_C3MR_Ctx, x.a, masked, x.size, mask);
     blur(x, masked, blurred);
-    x(nppiCompareC_8u_C1R_Ctx, blurred, level, bright, NppiSize{3 * x.size.width, x.size.height},
-      NPP_CMP_GREATER);
+    x(nppiCompareC_8u_C1R_Ctx, blurred, level, bright, samples_of(blurred), NPP_CMP_GREATER);
   });
 }
 
@@ -183,10 +70,6 @@ void laser(Call& x) {
   x(nppiCompareC_8u_C1R_Ctx, x.a, level, lit, x.size, NPP_CMP_GREATER_EQ);
   x(nppiCompareC_8u_C1R_Ctx, x.b, 255, expected, x.size, NPP_CMP_EQ);
   x(nppiAnd_8u_C1R_Ctx, lit, expected, x.out, x.size);
-}
-
-void resize(Call& x, const Frame& from, const Frame& to, int method) {
-  x(nppiResize_8u_C3R_Ctx, from, size_of(from), whole(from), to, size_of(to), whole(to), method);
 }
 
 Body resize(int method) {
@@ -257,35 +140,15 @@ void gradient3(Call& x) {
   x(nppiSub_8u_C1IRSfs_Ctx, eroded, x.out, x.size, 0);
 }
 
-/// Room for any one reduction's value.
-Address total(Call& x) { return x.buffer(256 * sizeof(Npp32s)); }
-
-template <class Function, class Query>
-Body sum(Function function, Query query) {
-  return [=](Call& x) {
-    const Address scratch = x.scratch(query), sums = total(x);
-    x(function, x.a, x.size, scratch, sums);
-  };
-}
-
 template <class Function, class Query>
 Body min_max_loc(Function function, Query query) {
-  return [=](Call& x) {
-    const Address scratch = x.scratch(query);
-    const Address least = total(x), most = total(x), low = total(x), high = total(x);
-    x(function, x.a, x.size, least, most, low, high, scratch);
-  };
+  return [=](Call& x) { find_extremes(x, function, query, x.a); };
 }
 
 void mean_std_dev(Call& x) {
   const Address scratch = x.scratch(nppiMeanStdDevGetBufferHostSize_8u_C1R_Ctx);
   const Address mean = total(x), deviation = total(x);
   x(nppiMean_StdDev_8u_C1R_Ctx, x.a, x.size, scratch, mean, deviation);
-}
-
-void count_non_zero(Call& x) {
-  const Address scratch = x.scratch(nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx);
-  x(nppiCountInRange_8u_C1R_Ctx, x.a, x.size, total(x), 1, 255, scratch);
 }
 
 void calc_hist(Call& x) {
@@ -403,7 +266,7 @@ const Registration direct(
         job("open5", open5),
         job("gradient3", gradient3),
 
-        job("count_non_zero", count_non_zero),
+        job("count_non_zero", [](Call& x) { count_non_zero(x, x.a); }),
         job("sum", sum(nppiSum_8u_C1R_Ctx, nppiSumGetBufferHostSize_8u_C1R_Ctx)),
         job("sum_bgr", sum(nppiSum_8u_C3R_Ctx, nppiSumGetBufferHostSize_8u_C3R_Ctx)),
         job("mean_std_dev", mean_std_dev),

@@ -1,32 +1,9 @@
-// Every job in CPU OpenCV, which is both a peer and the oracle.
+// The applications and single stages in CPU OpenCV, which is both a peer and the oracle.
 #include "harness/row.hpp"
-#include "harness/timing.hpp"
-#include "peers/opencv.hpp"
+#include "peers/opencv_cpu_call.hpp"
 
-namespace bench {
+namespace bench::opencv_cpu {
 namespace {
-
-using cv::Mat;
-
-struct Call : Operands<Mat> {
-  Numbers numbers;
-};
-
-using Body = std::function<void(Call&)>;
-
-Factory task(const Body& body) {
-  return [body](const Setup& /*setup*/) {
-    cv::setNumThreads(cpu_threads());
-    const auto call = std::make_shared<Call>();
-    const auto run = [=](const Images& images) {
-      call->bind(images);
-      body(*call);
-    };
-    return Task{run, [call] { return call->numbers; }};
-  };
-}
-
-Entry job(const char* name, const Body& body) { return {name, task(body)}; }
 
 /// The pixels of a mask of 0 and 255 in each column (`axis` 0) or row, over all channels.
 std::vector<double> profile(const Mat& mask, int axis) {
@@ -139,18 +116,8 @@ void sum(Call& x) {
   x.numbers = {sums[0], sums[1], sums[2], sums[3]};
 }
 
-void mean_std_dev(Call& x) {
-  cv::Scalar mean, deviation;
-  cv::meanStdDev(x.a, mean, deviation);
-  x.numbers = {mean[0], deviation[0]};
-}
-
-void min_max_loc(Call& x) {
-  double least = 0, most = 0;
-  cv::Point low, high;
-  cv::minMaxLoc(x.a, &least, &most, &low, &high);
-  x.numbers = {least, most, 1.0 * low.x, 1.0 * low.y, 1.0 * high.x, 1.0 * high.y};
-}
+void mean_std_dev(Call& x) { x.numbers = mean_and_deviation(x.a); }
+void min_max_loc(Call& x) { x.numbers = extremes(x.a); }
 
 void bounding_rect(Call& x) {
   const cv::Rect2d box = cv::boundingRect(x.a);
@@ -322,4 +289,4 @@ const Registration entries(
     });
 
 }  // namespace
-}  // namespace bench
+}  // namespace bench::opencv_cpu

@@ -1,93 +1,8 @@
-// The jobs that cv::cuda can do.
-#include <npp.h>
+// The applications and single stages that cv::cuda can do.
+#include "peers/opencv_cuda_call.hpp"
 
-#include <opencv2/core/cuda_stream_accessor.hpp>
-#include <opencv2/cudaarithm.hpp>
-#include <opencv2/cudafilters.hpp>
-#include <opencv2/cudaimgproc.hpp>
-#include <opencv2/cudawarping.hpp>
-
-#include "peers/opencv.hpp"
-
-namespace bench {
+namespace bench::opencv_cuda {
 namespace {
-
-namespace gpu = cv::cuda;
-using gpu::GpuMat;
-using Filter = cv::Ptr<gpu::Filter>;
-
-/// Every row uses the same stream. It is wrapped once, with a pool for cv::cuda's own temporaries.
-gpu::Stream& wrapped(Stream stream) {
-  static gpu::Stream* const wrapper = [stream] {  // never freed: CUDA may shut down first
-    gpu::setBufferPoolUsage(true);
-    gpu::setBufferPoolConfig(gpu::getDevice(), 256 << 20, 2);
-#if NPP_VER_MAJOR < 13
-    nppSetStream(stream);  // or cv::cuda would wait for the stream around each call to NPP
-#endif
-    return new gpu::Stream(gpu::StreamAccessor::wrapStream(stream));
-  }();
-  return *wrapper;
-}
-
-struct Call : Operands<GpuMat> {
-  explicit Call(Stream stream) : s(wrapped(stream)) {}
-
-  /// The job's filter number `index`, which the first call makes.
-  template <class Make>
-  void filter(std::size_t index, const GpuMat& from, GpuMat& to, const Make& make) {
-    if (index == filters.size()) filters.push_back(make(from.type()));
-    filters[index]->apply(from, to, s);
-  }
-
-  gpu::Stream& s;
-  std::vector<Filter> filters;
-  GpuMat totals;
-};
-
-using Body = std::function<void(Call&)>;
-
-Factory task(const Body& body) {
-  return [body](const Setup& setup) {
-    const auto call = std::make_shared<Call>(setup.stream);
-    const auto run = [=](const Images& images) {
-      call->bind(images);
-      body(*call);
-    };
-    const auto numbers = [call] {
-      cv::Mat totals;
-      call->totals.download(totals, call->s);
-      call->s.waitForCompletion();
-      return Numbers(totals.reshape(1, 1));
-    };
-    return Task{run, numbers};
-  };
-}
-
-Entry job(const char* name, const Body& body, Trait trait = Trait::none) {
-  return {name, task(body), trait};
-}
-
-// Each of these gives a function from a pixel type to a filter.
-auto gauss(int side) {
-  return [=](int type) { return gpu::createGaussianFilter(type, type, {side, side}, 0); };
-}
-auto box(int side) {
-  return [=](int type) { return gpu::createBoxFilter(type, type, {side, side}); };
-}
-auto median(int side) {
-  return [=](int type) { return gpu::createMedianFilter(type, side); };
-}
-
-auto morphology(int operation, int side, int shape = cv::MORPH_RECT) {
-  return [=](int type) {
-    return gpu::createMorphologyFilter(operation, type,
-                                       cv::getStructuringElement(shape, {side, side}));
-  };
-}
-
-auto separable(const cv::Mat& taps, int output) {
-  return [=](int type) { return gpu::createSeparableLinearFilter(type, output, taps, taps); };
-}
 
 template <class Make>
 Entry filter(const char* name, const Make& make) {
@@ -96,11 +11,7 @@ Entry filter(const char* name, const Make& make) {
 
 template <class Make>
 Entry adaptive(const char* name, const Make& make) {
-  return job(name, [make](Call& x) {
-    x.filter(0, x.a, x.t[0], make);
-    gpu::subtract(x.t[0], x.a, x.t[1], cv::noArray(), -1, x.s);
-    gpu::compare(x.t[1], cv::Scalar(adaptive_margin), x.out, cv::CMP_LT, x.s);
-  });
+  return job(name, [make](Call& x) { above_mean(x, 0, x.a, make, adaptive_margin); });
 }
 
 void first_moments(Call& x, const GpuMat& mask) {
@@ -332,4 +243,4 @@ const Registration entries(
     });
 
 }  // namespace
-}  // namespace bench
+}  // namespace bench::opencv_cuda
