@@ -7,11 +7,12 @@ add_executable(fusecv_benchmarks
   main.cpp
   harness/check.cpp harness/cpu_rows.cpp harness/frame.cpp harness/task.cpp harness/timing.cpp
   harness/worker.cpp
-  jobs/everyday.cpp jobs/jobs.cpp jobs/objects.cpp jobs/parameters.cpp jobs/scenes.cpp)
+  jobs/everyday.cpp jobs/jobs.cpp jobs/objects.cpp jobs/parameters.cpp jobs/retyped.cpp
+  jobs/scenes.cpp)
 fusecv_pipeline_sources(fusecv_benchmarks
   chains/applications.cpp chains/arithmetic.cpp chains/blurs.cpp chains/colors.cpp
   chains/filters.cpp chains/logic.cpp chains/morphology.cpp chains/puck.cpp chains/samplers.cpp
-  chains/everyday.cpp chains/objects.cpp chains/sinks.cpp)
+  chains/everyday.cpp chains/objects.cpp chains/retyped.cpp chains/sinks.cpp)
 target_include_directories(fusecv_benchmarks PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fusecv_benchmarks PRIVATE benchmark::benchmark)
 
@@ -51,7 +52,8 @@ if(TARGET CUDA::nppc_static)
   set(npp_linkage _static)
 endif()
 if(TARGET CUDA::nppc${npp_linkage})
-  target_sources(fusecv_benchmarks PRIVATE peers/npp.cpp peers/everyday_npp.cpp peers/objects_npp.cpp)
+  target_sources(fusecv_benchmarks PRIVATE
+    peers/npp.cpp peers/everyday_npp.cpp peers/objects_npp.cpp peers/retyped_npp.cpp)
   foreach(part ial icc idei if ig im ist itc c)
     target_link_libraries(fusecv_benchmarks PRIVATE CUDA::npp${part}${npp_linkage})
   endforeach()

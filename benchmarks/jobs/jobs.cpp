@@ -6,6 +6,7 @@
 #include "jobs/everyday.hpp"
 #include "jobs/objects.hpp"
 #include "jobs/parameters.hpp"
+#include "jobs/retyped.hpp"
 
 namespace bench {
 namespace {
@@ -22,7 +23,7 @@ struct Table : std::deque<Job> {
     for (const char* name : names) {
       Job& job = add({name, inputs, output});
       job.tolerance = tolerance;
-      job.has_unaligned_twin = true;
+      job.view_sizes = {vga, uhd};
     }
   }
 };
@@ -120,6 +121,7 @@ const Table& all_jobs() {
   static const Table all = [] {
     Table jobs;
     for (auto add : {add_applications, add_points, add_windows, add_sinks, add_samplers}) add(jobs);
+    add_retyped_jobs(jobs);
     add_everyday_jobs(jobs);
     add_object_jobs(jobs);
     return jobs;
@@ -131,7 +133,8 @@ const Table& all_jobs() {
 
 const Entry* Case::entry(const std::string& implementation) const {
   const Entry* found = find_entry(implementation, job->name);
-  if (found == nullptr) found = find_entry(implementation, job->work);
+  const bool shares_work = !job->retyped || implementation.rfind("opencv", 0) == 0;
+  if (found == nullptr && shares_work) found = find_entry(implementation, job->work);
   return found != nullptr && parent && found->trait == Trait::aligned_only ? nullptr : found;
 }
 
@@ -148,9 +151,8 @@ const std::vector<Case>& cases() {
   static const std::vector<Case> all = [] {
     std::vector<Case> list;
     for (const Job& job : all_jobs()) {
-      for (const Size size : job.sizes) {
-        list.push_back({&job, size, job.name, job.parent});
-        if (!job.has_unaligned_twin) continue;
+      for (const Size size : job.sizes) list.push_back({&job, size, job.name, job.parent});
+      for (const Size size : job.view_sizes) {
         const Size parent{size.width + 2 * view_x, size.height + 2 * view_y};
         list.push_back({&job, size, job.name + "_unaligned", parent});
       }

@@ -27,7 +27,7 @@ struct Job {
   std::string name;
   std::vector<const Scene*> inputs;
   Format output{};  ///< None for a reduction
-  std::vector<Size> sizes{vga, uhd};
+  std::vector<Size> sizes = video_sizes;
   std::string work{};  ///< The job whose entry serves an implementation that has none for this one
   int items = 1;
   Size (*output_size)(Size input) = [](Size size) { return size; };  ///< Of one item
@@ -35,9 +35,11 @@ struct Job {
   double stray_share = 0;  ///< Of output samples, that may be beyond the tolerance
   bool in_place = false;
   bool gpu_only = false;
-  bool has_unaligned_twin = false;
-  std::optional<Size> parent{};  ///< The frame that the images are unaligned views of
-  double read_share = 1;         ///< Of the inputs' bytes, that the work needs
+  bool retyped =
+      false;  ///< `work` has another pixel type, so it serves only OpenCV, which takes any
+  std::vector<Size> view_sizes{};  ///< Of the twin job on unaligned views
+  std::optional<Size> parent{};    ///< The frame that the images are unaligned views of
+  double read_share = 1;           ///< Of the inputs' bytes, that the work needs
   double written_share = 1;
 };
 

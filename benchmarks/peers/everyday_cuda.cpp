@@ -16,9 +16,6 @@ auto least(cv::Size window) {
 auto most(cv::Size window) {
   return [=](int type) { return gpu::createBoxMaxFilter(type, window); };
 }
-auto sobel(int dx, int dy) {
-  return [=](int type) { return gpu::createSobelFilter(type, CV_32FC1, dx, dy); };
-}
 
 void motion(Call& x) {
   auto& [gray, now, before, change, moved, grown] = x.t;
@@ -37,8 +34,8 @@ void unsharp(Call& x) {
 
 void edge_magnitude(Call& x) {
   const GpuMat& gray = luma(x, x.a, x.t[0]);
-  x.filter(0, gray, x.t[1], sobel(1, 0));
-  x.filter(1, gray, x.t[2], sobel(0, 1));
+  x.filter(0, gray, x.t[1], sobel(CV_32FC1, 1, 0));
+  x.filter(1, gray, x.t[2], sobel(CV_32FC1, 0, 1));
   gpu::magnitude(x.t[1], x.t[2], x.t[3], x.s);
   x.t[3].convertTo(x.out, CV_8U, x.s);
 }
@@ -68,8 +65,8 @@ void tophat_defect(Call& x) {
 /// Its dense filter keeps the sample type, and its meanStdDev takes no 16-bit samples.
 void focus(Call& x) {
   luma(x, x.a, x.t[0]).convertTo(x.t[1], CV_32F, x.s);
-  x.filter(0, x.t[1], x.t[2],
-           [](int type) { return gpu::createLinearFilter(type, type, to_matrix(laplacian, 3)); });
+  static const auto edges = dense(to_matrix(laplacian, 3));
+  x.filter(0, x.t[1], x.t[2], edges);
   gpu::meanStdDev(x.t[2], x.totals, x.s);
 }
 

@@ -247,8 +247,7 @@ const Registration direct(
         job("box5", square(nppiFilterBoxBorder_8u_C1R_Ctx, 5)),
         job("box15", square(nppiFilterBoxBorder_8u_C1R_Ctx, 15)),
         job("box5_rgba", square(nppiFilterBoxBorder_8u_C4R_Ctx, 5)),
-        job("filter2d7", with_taps(nppiFilterBorder32f_8u_C1R_Ctx, dense_taps(), NppiSize{7, 7},
-                                   NppiPoint{3, 3})),
+        job("filter2d7", dense7(nppiFilterBorder32f_8u_C1R_Ctx)),
         job("sobel3", filter(nppiFilterSobelVertBorder_8u16s_C1R_Ctx, NPP_MASK_SIZE_3_X_3)),
         job("scharr", filter(nppiFilterScharrVertBorder_8u16s_C1R_Ctx)),
         job("median3", median(3)),
@@ -286,26 +285,24 @@ const Registration direct(
     });
 
 const Registration two_passes(
-    "npp_separable",
-    {
-        {"puck", puck(separable_gauss15)},
-        {"puck_batch32", item_by_item(puck(separable_gauss15))},
-        job("gauss25_rgba", separable_gauss25),
-        {"blur_boxes32", blur_boxes},
-        job("gauss5_bgr", separable_gauss(u8c3, 5)),
-        job("gauss15_bgr", separable_gauss15),
-        job("gauss31", separable_gauss(u8c1, 31)),
-        job("gauss127", separable_gauss(u8c1, 127)),
-        job("box15", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 15)),
-        job("box31", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 31)),
-        job("box127", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 127)),
-        job("sep_filter7",
-            in_turn(with_taps(nppiFilterRowBorder32f_8u_C1R_Ctx, separable_taps, 7, 3),
-                    with_taps(nppiFilterColumnBorder32f_8u_C1R_Ctx, separable_taps, 7, 3))),
-        job("dilate15", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 15)),
-        job("dilate31", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 31)),
-        job("dilate127", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 127)),
-    });
+    "npp_separable", {
+                         {"puck", puck(separable_gauss15)},
+                         {"puck_batch32", item_by_item(puck(separable_gauss15))},
+                         job("gauss25_rgba", separable_gauss25),
+                         {"blur_boxes32", blur_boxes},
+                         job("gauss5_bgr", separable_gauss(u8c3, 5)),
+                         job("gauss15_bgr", separable_gauss15),
+                         job("gauss31", separable_gauss(u8c1, 31)),
+                         job("gauss127", separable_gauss(u8c1, 127)),
+                         job("box15", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 15)),
+                         job("box31", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 31)),
+                         job("box127", row_then_column(nppiFilterBoxBorder_8u_C1R_Ctx, 127)),
+                         job("sep_filter7", separable7(nppiFilterRowBorder32f_8u_C1R_Ctx,
+                                                       nppiFilterColumnBorder32f_8u_C1R_Ctx)),
+                         job("dilate15", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 15)),
+                         job("dilate31", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 31)),
+                         job("dilate127", row_then_column(nppiFilterMaxBorder_8u_C1R_Ctx, 127)),
+                     });
 
 const Registration advanced("npp_advanced",
                             {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "jobs/parameters.hpp"
 #include "peers/npp_call.hpp"
 
 namespace bench::npp {
@@ -62,6 +63,16 @@ Pass with_taps(Function function, const Taps& taps, After... after) {
   return [=](Call& x, const Frame& from, const Frame& to) {
     x.filter(function, from, to, x.constant(taps), after...);
   };
+}
+
+template <class Function>
+Pass dense7(Function function) {
+  return with_taps(function, dense_taps(), NppiSize{7, 7}, NppiPoint{3, 3});
+}
+
+template <class Function>
+Pass separable7(Function rows, Function columns) {
+  return in_turn(with_taps(rows, separable_taps, 7, 3), with_taps(columns, separable_taps, 7, 3));
 }
 
 /// OpenCV's sigma for the size.
@@ -132,8 +143,13 @@ inline void in_hsv_range(Call& x, const Frame& from, const Frame& to,
   x(nppiAnd_8u_C1IR_Ctx, below, to, x.size);
 }
 
+template <class Function>
+void resize(Call& x, Function function, const Frame& from, const Frame& to, int method) {
+  x(function, from, size_of(from), whole(from), to, size_of(to), whole(to), method);
+}
+
 inline void resize(Call& x, const Frame& from, const Frame& to, int method) {
-  x(nppiResize_8u_C3R_Ctx, from, size_of(from), whole(from), to, size_of(to), whole(to), method);
+  resize(x, nppiResize_8u_C3R_Ctx, from, to, method);
 }
 
 /// Room for any one reduction's value.

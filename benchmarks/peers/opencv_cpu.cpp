@@ -220,7 +220,7 @@ const Registration entries(
         job("add_weighted",
             [](Call& x) { cv::addWeighted(x.a, gain, x.b, 1 - gain, bias, x.out); }),
         job("magnitude", [](Call& x) { cv::magnitude(x.a, x.b, x.out); }),
-        job("convert_to", [](Call& x) { x.a.convertTo(x.out, CV_32F); }),
+        job("convert_to", [](Call& x) { x.a.convertTo(x.out, x.out.depth()); }),
         job("convert_scale_abs", [](Call& x) { cv::convertScaleAbs(x.a, x.out, gain); }),
 
         job("gauss5_bgr", gauss(5)),
@@ -243,7 +243,7 @@ const Registration entries(
             [](Call& x) { cv::sepFilter2D(x.a, x.out, -1, separable_taps, separable_taps); }),
         job("filter2d7",
             [taps = to_matrix(dense_taps(), 7)](Call& x) { cv::filter2D(x.a, x.out, -1, taps); }),
-        job("sobel3", [](Call& x) { cv::Sobel(x.a, x.out, CV_16S, 1, 0); }),
+        job("sobel3", [](Call& x) { cv::Sobel(x.a, x.out, x.out.depth(), 1, 0); }),
         job("scharr", [](Call& x) { cv::Scharr(x.a, x.out, CV_16S, 1, 0); }),
         job("median3", median(3)),
         job("median5", median(5)),

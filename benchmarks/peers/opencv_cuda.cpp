@@ -14,6 +14,18 @@ Entry adaptive(const char* name, const Make& make) {
   return job(name, [make](Call& x) { above_mean(x, 0, x.a, make, adaptive_margin); });
 }
 
+/// For a filter that takes four channels but not three.
+template <class Make>
+Body with_alpha(const Make& make) {
+  return [make](Call& x) {
+    gpu::cvtColor(x.a, x.t[0], cv::COLOR_BGR2BGRA, 0, x.s);
+    x.filter(0, x.t[0], x.t[1], make);
+    gpu::cvtColor(x.t[1], x.out, cv::COLOR_BGRA2BGR, 0, x.s);
+  };
+}
+
+const auto dense7 = dense(to_matrix(dense_taps(), 7));
+
 void first_moments(Call& x, const GpuMat& mask) {
   gpu::spatialMoments(mask, x.totals, true, gpu::FIRST_ORDER_MOMENTS, CV_64F, x.s);
 }
@@ -175,7 +187,7 @@ const Registration entries(
         job("add_weighted",
             [](Call& x) { gpu::addWeighted(x.a, gain, x.b, 1 - gain, bias, x.out, -1, x.s); }),
         job("magnitude", [](Call& x) { gpu::magnitude(x.a, x.b, x.out, x.s); }),
-        job("convert_to", [](Call& x) { x.a.convertTo(x.out, CV_32F, x.s); }),
+        job("convert_to", [](Call& x) { x.a.convertTo(x.out, x.out.depth(), x.s); }),
         job("convert_scale_abs", convert_scale_abs),
 
         filter("gauss5_bgr", gauss(5)),
@@ -188,14 +200,13 @@ const Registration entries(
         filter("box15", box(15)),
         filter("box31", box(31)),
         filter("box127", box(127)),
+        filter("box5_bgr", separable_mean(5)),
         filter("box5_rgba", box(5)),
         filter("box5_sum", separable(cv::Mat(1, 5, CV_32F, cv::Scalar(1)), CV_32FC1)),
         filter("sep_filter7", separable(to_matrix(separable_taps), CV_8UC1)),
-        filter("filter2d7",
-               [](int type) {
-                 return gpu::createLinearFilter(type, type, to_matrix(dense_taps(), 7));
-               }),
-        filter("sobel3", [](int type) { return gpu::createSobelFilter(type, CV_16SC1, 1, 0); }),
+        filter("filter2d7", dense7),
+        job("filter2d7_bgr", with_alpha(dense7)),
+        job("sobel3", [](Call& x) { x.filter(0, x.a, x.out, sobel(x.out.type(), 1, 0)); }),
         filter("scharr", [](int type) { return gpu::createScharrFilter(type, CV_16SC1, 1, 0); }),
         filter("median3", median(3)),
         filter("median5", median(5)),
@@ -209,6 +220,7 @@ const Registration entries(
         filter("dilate7_ellipse", morphology(cv::MORPH_DILATE, 7, cv::MORPH_ELLIPSE)),
         filter("dilate3_32f", morphology(cv::MORPH_DILATE, 3)),
         filter("erode5", morphology(cv::MORPH_ERODE, 5)),
+        job("erode5_bgr", with_alpha(morphology(cv::MORPH_ERODE, 5))),
         filter("erode5_rgba", morphology(cv::MORPH_ERODE, 5)),
         filter("open5", morphology(cv::MORPH_OPEN, 5)),
         filter("gradient3", morphology(cv::MORPH_GRADIENT, 3)),

@@ -86,6 +86,14 @@ inline auto morphology(int operation, int side, int shape = cv::MORPH_RECT) {
   };
 }
 
+inline auto sobel(int output, int dx, int dy) {
+  return [=](int type) { return gpu::createSobelFilter(type, output, dx, dy); };
+}
+
+inline auto dense(const cv::Mat& taps) {
+  return [=](int type) { return gpu::createLinearFilter(type, type, taps); };
+}
+
 inline auto separable(const cv::Mat& taps, int output) {
   return [=](int type) { return gpu::createSeparableLinearFilter(type, output, taps, taps); };
 }
