@@ -27,9 +27,14 @@ using lockstep::commit_copies;
 using lockstep::shared_memory;
 using lockstep::thread_index;
 
-inline int warp_uniform(int value) { return value; }
-inline int computed_once(int value) { return value; }
-inline std::uint8_t* computed_once(std::uint8_t* global) { return global; }
+inline int kept(int value) { return value; }
+inline int kept_uniform(int value) { return value; }
+inline std::uint8_t* kept_global(std::uint8_t* address) { return address; }
+inline std::uint8_t* kept_shared(std::uint8_t* address) { return address; }
+template <class Words>
+Words joined(Words words) {
+  return words;
+}
 inline void sync_warp() { lockstep::meet_warp(); }
 inline void sync_block() { lockstep::meet_block(); }
 inline void wait_for_previous_kernel() {}
@@ -40,13 +45,16 @@ inline Word load_fresh(const Word* address) {
   return word;
 }
 
+inline Word load_byte(const std::uint8_t* global) { return *global; }
+
 /// Reads the byte, so that AddressSanitizer checks the address.
 inline void prefetch(const void* address) {
   static_cast<void>(*static_cast<const volatile char*>(address));
 }
 
 template <int Count>
-void store_words(void* aligned, const Array<Word, Count>& words) {
+void store_words_if(bool wanted, void* aligned, const Array<Word, Count>& words) {
+  if (!wanted) return;
   lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % sizeof(words) == 0,
                    "a store is misaligned");
   std::memcpy(aligned, &words, sizeof(words));
@@ -62,9 +70,9 @@ inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
   return *counter == 0;
 }
 
-template <int Bytes>
-void copy_async(void* to, const void* from) {
-  lockstep::queue_copy(to, from, Bytes);
+inline void copy_async_if(bool wanted, void* to, const void* from) {
+  if (!wanted) return;
+  lockstep::queue_copy(to, from, 16);
   if (lockstep::architecture() < 800) {
     lockstep::commit_copies();
     lockstep::wait_for_copies(0);
@@ -91,9 +99,10 @@ T block_reduce(const T& value, Merge merge) {
   return total;
 }
 
-template <class T>
-T warp_sum(T value) {
-  const T total = fold_offers(lockstep::meet_warp(&value), 32, value, std::plus<>());
+template <int Lanes, class T>
+T sum_lanes(T value) {
+  const void* const* offers = lockstep::meet_warp(&value) + thread_index() % 32 / Lanes * Lanes;
+  const T total = fold_offers(offers, Lanes, value, std::plus<>());
   sync_warp();
   return total;
 }

@@ -22,6 +22,15 @@ FUSECV_INLINE Word permute(Word low, Word high, Word selector) {
 #endif
 }
 
+/// The low word of the pair `high:low`, shifted right by 0 to 31 bits.
+FUSECV_INLINE Word funnel_right(Word low, Word high, int bits) {
+#if defined(__CUDA_ARCH__)
+  return __funnelshift_r(low, high, bits);
+#else
+  return static_cast<Word>((std::uint64_t{high} << 32 | low) >> bits);
+#endif
+}
+
 FUSECV_INLINE std::uint8_t byte_of(Word word, int index) {
 #if defined(__CUDA_ARCH__)
   const Word byte = __byte_perm(word, 0, 0x4440 + index);

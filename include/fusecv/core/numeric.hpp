@@ -61,6 +61,29 @@ FUSECV_INLINE double multiply_double(double a, double b) {
 #endif
 }
 
+/// One instruction on the GPU, where the compiler would make three of it inside a loop.
+FUSECV_INLINE std::int64_t multiply_wide(int a, int b) {
+#if defined(__CUDA_ARCH__)
+  std::int64_t product;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+#else
+  return std::int64_t{a} * b;
+#endif
+}
+
+/// The quotient, rounded down, of 0 <= `number` < 2^21 and a positive divisor. Half a unit more
+/// keeps the GPU's approximate reciprocal, a quarter of the work, on the right side of every integer.
+FUSECV_INLINE int divide_small(int number, int divisor) {
+#if defined(__CUDA_ARCH__)
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(static_cast<float>(divisor)));
+  return static_cast<int>((static_cast<float>(number) + 0.5F) * reciprocal);
+#else
+  return number / divisor;
+#endif
+}
+
 /// Rounds half to even, for |value| < 2^22. Unlike lrintf it vectorises on every CPU, and avoids
 /// the GPU's quarter-rate conversion unit.
 FUSECV_INLINE int round_small(float value) {

@@ -3,7 +3,7 @@
 
 #include <fusecv/core/bit_mask.hpp>
 #include <fusecv/cuda/collectives.hpp>
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/chunks.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -44,20 +44,20 @@ FUSECV_DEVICE void write_bits(Word bits, Word* row, int x, int begin, int end) {
   }
 }
 
-/// Stores the warp's runs, of which this thread's starts at column `x`, in a row of a BitMask; but
+/// Stores `Lanes` threads' runs, of which this thread's starts at column `x`, in a row of a BitMask; but
 /// only columns `begin` to `end`.
-template <int Length, class Run>
+template <int Length, int Lanes, class Run>
 FUSECV_DEVICE void store_bits(const Run& run, Word* row, int x, int begin, int end) {
   static_assert(Length <= word_bits);
   const Word bits = bits_of(run);
   if constexpr (Length >= 8) {
     write_bits<Length>(bits, row, x, begin, end);
   } else {
-    // Two lanes make a byte, unless the warp's first or last lane has half of one.
-    const int lane = lane_index();
-    const Word next = device::value_in_lane(bits, lane + 1);
+    // Two lanes make a byte, unless the row's first or last lane has half of one.
+    const int lane = lane_index<Lanes>();
+    const Word next = device::value_in_lane(bits, lane_index() + 1);
     const bool starts_byte = (x & Length) == 0;
-    if (starts_byte && lane + 1 < warp_size) {
+    if (starts_byte && lane + 1 < Lanes) {
       write_bits<2 * Length>(bits | next << Length, row, x, begin, end);
     } else if (starts_byte || lane == 0) {
       write_bits<Length>(bits, row, x, begin, end);

@@ -51,6 +51,7 @@ struct Parameters {
   Twins<Root> twins;
   TileSize tile_size;
   int tiles;
+  bool admits_next;  ///< Whether the next kernel's blocks may take free places from the start
   TotalsAt<Program<Root>::results> totals;
   TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
   PerResult<Root, BlockTotal>* partials;        ///< One per tile
@@ -68,14 +69,22 @@ struct Block {
 
   const Parameters<Root, Work>& parameters;
   std::uint8_t* arena;
+  int thread;
   int warp;
+  int row;  ///< This thread's, in every band
+  int lane;  ///< Among the threads of its row
 
   FUSECV_DEVICE explicit Block(const Parameters<Root, Work>& launch)
       : parameters(launch),
         arena(Plan::space == Space::shared
                   ? device::shared_memory()
                   : launch.arenas + std::ptrdiff_t{device::block_index()} * Plan::bytes),
-        warp(device::warp_uniform(device::thread_index() / warp_size)) {}
+        thread(device::kept(device::thread_index())),
+        warp(device::kept_uniform(device::thread_index() / warp_size)),
+        row(device::kept(first_row_of_warp() + lane_index() / lanes_per_row * Plan::row_spacing)),
+ lane(device::kept(lane_index<lanes_per_row>())) {}
+
+  FUSECV_DEVICE int first_row_of_warp() const { return warp + (warp & -Plan::row_spacing); }
 
   template <class S>
   FUSECV_DEVICE const typename S::Op& op() const {
@@ -92,8 +101,8 @@ struct Block {
     return arena + Plan::template buffer<S::index>;
   }
 
-  FUSECV_DEVICE std::uint8_t* warp_scratch() const {
-    return arena + Plan::warp_scratch + warp * Plan::warp_bytes;
+  FUSECV_DEVICE std::uint8_t* row_scratch() const {
+    return arena + Plan::row_scratch + row * Plan::row_bytes;
   }
 
   template <class S>

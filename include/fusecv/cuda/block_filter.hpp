@@ -1,16 +1,20 @@
 // A window, run by a whole block on one band of a strip.
 #pragma once
 
+#include <fusecv/cuda/engine_direct.hpp>
 #include <fusecv/cuda/engine_passes.hpp>
 #include <fusecv/cuda/engine_tensor.hpp>
 
 namespace fusecv::detail::cuda {
 
-/// For each band: warps put and extend the new input rows, the block calls locate_rows, a barrier,
-/// filter, a barrier, and then any thread may get outputs.
+/// For each band: threads put and extend the new input rows, the block calls locate_rows, a
+/// barrier, filter, a barrier, and then any thread may get outputs.
 template <class Op, class Shape, int Lead = Op::radius_y>
 class BlockFilter : public LineBuffers<Op, Shape, Lead> {
   using Buffers = LineBuffers<Op, Shape, Lead>;
+  using Passes = std::conditional_t<
+      Buffers::engine == Engine::dp4a, Dp4aPasses<Buffers>,
+      std::conditional_t<Op::ordering, OrderingPasses<Buffers>, GenericPasses<Buffers>>>;
 
  public:
   FUSECV_DEVICE explicit BlockFilter(std::uint8_t* memory) : Buffers(memory) {}
@@ -22,20 +26,25 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
       TensorEngine<Buffers>::prepare(op, *this);
   }
 
-  /// Makes the outputs from column `reach` up to `columns`, or to `reach` before the strip's end.
-  /// `scratch` is `warp_bytes` of this warp's own.
-  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] std::uint8_t* scratch, int warp,
-                            int columns) const {
+  /// For the outputs from column `reach` up to `columns`, or to `reach` before the strip's end.
+  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns) const {
     const int end = smaller(columns, Shape::width - Buffers::reach);
     const Buffers buffers = *this;
     if constexpr (Buffers::engine == Engine::tensor_cores) {
-      TensorEngine<Buffers>::run(op, buffers, warp, end);
-    } else if constexpr (Buffers::engine == Engine::dp4a) {
-      run_two_passes<Dp4aPasses<Buffers>>(op, buffers, scratch, warp, end);
-    } else if constexpr (Buffers::engine == Engine::separable) {
-      run_two_passes<GenericPasses<Buffers>>(op, buffers, scratch, warp, end);
+      TensorEngine<Buffers>::run(op, buffers, warp, thread & (warp_size - 1), end);
+    } else if constexpr (Buffers::engine == Engine::direct) {
+      run_direct(op, buffers, warp, thread & (warp_size - 1), end);
     } else {
-      run_direct(op, buffers, warp, end);
+      pass_down<Passes>(op, buffers, thread, end + Buffers::reach);
+    }
+  }
+
+  /// The filtered run at `column` of the strip, in row `row` of the band.
+  FUSECV_DEVICE auto get([[maybe_unused]] const Op& op, int row, int column) const {
+    if constexpr (Buffers::in_two_passes) {
+      return pass_across<Passes, Buffers>(op, *this, row, column);
+    } else {
+      return this->output_run(row, column);
     }
   }
 };

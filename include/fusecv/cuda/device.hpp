@@ -12,7 +12,6 @@
 #include <cuda_runtime.h>
 
 #include <cub/block/block_reduce.cuh>
-#include <cub/warp/warp_reduce.cuh>
 
 #define FUSECV_DEVICE __device__ __forceinline__
 #define FUSECV_KERNEL(threads, blocks_per_sm) __global__ __launch_bounds__(threads, blocks_per_sm)
@@ -30,27 +29,58 @@
 #define FUSECV_GRID_CONSTANT
 #endif
 
+// An instruction that runs only if operand 0 is not zero. Under a branch instead, each would work
+// out its addresses anew.
+#define FUSECV_IF_WANTED(instruction) "{ .reg .pred wanted; setp.ne.b32 wanted, %0, 0; @wanted " instruction " }"
+
 namespace fusecv::detail::device {
 
 FUSECV_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 FUSECV_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
 FUSECV_DEVICE int block_count() { return static_cast<int>(gridDim.x); }
 
-/// The same value in every lane, in a form that the compiler keeps in a uniform register.
-FUSECV_DEVICE int warp_uniform(int value) { return __shfl_sync(~0U, value, 0); }
+// To save a register, ptxas recomputes whatever it can inside loops, even from special registers
+// that take dozens of cycles to read. It cannot see through a shuffle, so these return their
+// argument in a form that stays computed. The whole warp calls them.
 
-/// Keeps the compiler from taking a value apart and recomputing it inside a loop.
-FUSECV_DEVICE int computed_once(int value) {
-  asm volatile("" : "+r"(value));
-  return value;
+FUSECV_DEVICE int kept(int value) { return __shfl_xor_sync(~0U, value, 0); }
+
+/// For a value that is the same in every lane: it need not take a register of each.
+FUSECV_DEVICE int kept_uniform(int value) {
+#if FUSECV_ARCH >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  return __shfl_sync(~0U, value, 0);
+#endif
 }
 
-FUSECV_DEVICE std::uint8_t* computed_once(std::uint8_t* global) {
-  asm volatile("" : "+l"(global));
+FUSECV_DEVICE std::uint8_t* kept_global(std::uint8_t* address) {
+  address = reinterpret_cast<std::uint8_t*>(
+      __shfl_xor_sync(~0U, reinterpret_cast<unsigned long long>(address), 0));
 #if FUSECV_ARCH > 0
-  __builtin_assume(__isGlobal(global));
+  __builtin_assume(__isGlobal(address));
 #endif
-  return global;
+  return address;
+}
+
+FUSECV_DEVICE unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+FUSECV_DEVICE std::uint8_t* shared_pointer(int address) {
+  return static_cast<std::uint8_t*>(__cvta_shared_to_generic(static_cast<unsigned>(address)));
+}
+
+FUSECV_DEVICE std::uint8_t* kept_shared(std::uint8_t* address) {
+  return shared_pointer(kept(static_cast<int>(shared_address(address))));
+}
+
+/// Makes words one value again, so that they are loaded together even if used far apart.
+template <int Count>
+FUSECV_DEVICE Array<Word, Count> joined(Array<Word, Count> w) {
+  if constexpr (Count == 4) asm("" : "+r"(w[0]), "+r"(w[1]), "+r"(w[2]), "+r"(w[3]));
+  if constexpr (Count == 2) asm("" : "+r"(w[0]), "+r"(w[1]));
+  return w;
 }
 
 FUSECV_DEVICE void sync_warp() { __syncwarp(); }
@@ -58,9 +88,10 @@ FUSECV_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that tells whether any thread passed true.
 FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
 
+/// The whole warp calls it.
 FUSECV_DEVICE std::uint8_t* shared_memory() {
-  extern __shared__ __align__(16) std::uint8_t fusecv_shared[];
-  return fusecv_shared;
+  extern __shared__ __align__(128) std::uint8_t fusecv_shared[];
+  return static_cast<std::uint8_t*>(__builtin_assume_aligned(shared_pointer(kept_uniform(static_cast<int>(shared_address(fusecv_shared)))), 128));
 }
 
 FUSECV_DEVICE void atomic_add(std::int32_t* sum, std::int32_t value) { atomicAdd(sum, value); }
@@ -104,17 +135,24 @@ FUSECV_DEVICE Word load_fresh(const Word* address) {
   return word;
 }
 
-/// One store to global memory. Left to itself, nvcc sometimes makes four of it.
+/// Widened by the load itself, so that nothing waits for the byte until it is used.
+FUSECV_DEVICE Word load_byte(const std::uint8_t* global) {
+  Word byte = 0;
+  asm volatile("ld.global.u8 %0, [%1];" : "=r"(byte) : "l"(global) : "memory");
+  return byte;
+}
+
+/// One store to global memory, under a predicate. Left to itself, nvcc sometimes makes four of it.
 template <int Count>
-FUSECV_DEVICE void store_words(void* aligned, const Array<Word, Count>& w) {
+FUSECV_DEVICE void store_words_if(bool wanted, void* aligned, const Array<Word, Count>& w) {
   if constexpr (Count == 4) {
-    asm volatile("st.global.v4.b32 [%0], {%1,%2,%3,%4};" ::"l"(aligned), "r"(w[0]), "r"(w[1]),
-                 "r"(w[2]), "r"(w[3])
+    asm volatile(FUSECV_IF_WANTED("st.global.v4.b32 [%1], {%2,%3,%4,%5};")::"r"(int{wanted}), "l"(aligned),
+                 "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
                  : "memory");
   } else if constexpr (Count == 2) {
-    asm volatile("st.global.v2.b32 [%0], {%1,%2};" ::"l"(aligned), "r"(w[0]), "r"(w[1]) : "memory");
+    asm volatile(FUSECV_IF_WANTED("st.global.v2.b32 [%1], {%2,%3};")::"r"(int{wanted}), "l"(aligned), "r"(w[0]), "r"(w[1]) : "memory");
   } else {
-    *static_cast<Word*>(aligned) = w[0];
+    asm volatile(FUSECV_IF_WANTED("st.global.b32 [%1], %2;")::"r"(int{wanted}), "l"(aligned), "r"(w[0]) : "memory");
   }
 }
 
@@ -128,32 +166,23 @@ FUSECV_DEVICE T block_reduce(const T& value, Merge merge) {
   return total;
 }
 
-/// Valid in lane 0.
-template <class T>
-FUSECV_DEVICE T warp_sum(T value) {
-  __shared__ typename cub::WarpReduce<T>::TempStorage unused;  // whole warps reduce by shuffles
-  return cub::WarpReduce<T>(unused).Sum(value);
+/// The sum over each `Lanes` neighbours of a whole warp, valid in the first of them.
+template <int Lanes, class T>
+FUSECV_DEVICE T sum_lanes(T value) {
+  FUSECV_UNROLL
+  for (int distance = Lanes / 2; distance > 0; distance /= 2)
+    value += __shfl_down_sync(~0U, value, distance);
+  return value;
 }
 
-FUSECV_DEVICE unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
-
-/// Starts copying 4 or 16 aligned bytes from global to shared memory.
-template <int Bytes>
-FUSECV_DEVICE void copy_async(void* to, const void* from) {
-  static_assert(Bytes == 4 || Bytes == 16);
+/// Starts copying 16 aligned bytes from global to shared memory.
+FUSECV_DEVICE void copy_async_if(bool wanted, void* to, const void* from) {
 #if FUSECV_ARCH >= 800
-  if constexpr (Bytes == 16) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
-                 : "memory");
-  } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared_address(to)), "l"(from)
-                 : "memory");
-  }
+  asm volatile(
+FUSECV_IF_WANTED("cp.async.cg.shared.global [%1], [%2], 16;")::"r"(int{wanted}), "r"(shared_address(to)), "l"(from)
+      : "memory");
 #else
-  using Unit = std::conditional_t<Bytes == 16, uint4, Word>;
-  *static_cast<Unit*>(to) = *static_cast<const Unit*>(from);
+  if (wanted) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #endif
 }
 
@@ -195,12 +224,17 @@ FUSECV_INLINE Array<Channel, 4> read_texture([[maybe_unused]] cudaTextureObject_
 /// 4r + t receives bytes 4t to 4t + 3 of row r of each.
 template <int Count>
 FUSECV_DEVICE Array<Word, Count> load_matrices([[maybe_unused]] const void* row) {
-  static_assert(Count == 2 || Count == 4);
+  static_assert(Count == 1 || Count == 2 || Count == 4);
   Array<Word, Count> m{};
 #if FUSECV_ARCH >= 800
   if constexpr (Count == 4) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
                  : "=r"(m[0]), "=r"(m[1]), "=r"(m[2]), "=r"(m[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+  } else if constexpr (Count == 1) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];"
+                 : "=r"(m[0])
                  : "r"(shared_address(row))
                  : "memory");
   } else {
@@ -272,5 +306,7 @@ cudaError_t launch(void (*kernel)(Parameters), [[maybe_unused]] int arch, int bl
 }
 
 }  // namespace fusecv::detail::device
+
+#undef FUSECV_IF_WANTED
 
 #endif

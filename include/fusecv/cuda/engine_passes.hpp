@@ -1,234 +1,227 @@
-// The engines for ordinary cores. A thread makes four neighbouring outputs in each of its warp's
-// one or two rows; the loops are unrolled, so the compiler shares loads between those outputs.
+// Separable windows on ordinary cores. In the pass down, a thread takes four columns of several
+// rows; in the pass across, its own run. The loops are unrolled, so the compiler shares loads and
+// conversions between neighbouring outputs.
 #pragma once
 
 #include <fusecv/cuda/line_buffers.hpp>
 
 namespace fusecv::detail::cuda {
 
-/// Four neighbouring samples as one value per pixel or, for ops that only order bytes, as the
-/// pairs of pixels (0, 2) and (1, 3).
-template <class Op, class T>
-struct Four {
-  static constexpr bool paired = Op::ordering && is_byte<T>;
-  static constexpr int values = paired ? 2 : 4;
-
-  /// Value `i` counted from `aligned`, which is aligned to four samples; `i` may be any offset.
-  FUSECV_DEVICE static auto at(const T* aligned, int i) {
-    if constexpr (paired) {
-      const Word word = load_vector<Word>(aligned + (i & ~3));
-      const Word next = (i & 3) < 2 ? 0 : load_vector<Word>(aligned + (i & ~3) + 4);
-      const Word selector = (i & 3) == 0   ? 0x4240
-                            : (i & 3) == 1 ? 0x4341
-                                           : 0x0200 + 0x0101 * (i & 3);
-      const Word pair = permute(word, next, selector);
-      return lanes::Pair{(i & 3) < 2 ? pair : pair & 0x00ff00ff};
-    } else if constexpr (is_byte<T>) {
-      return byte_of(load_vector<Word>(aligned + (i & ~3)), i & 3);
-    } else {
-      return static_cast<const T*>(
-          __builtin_assume_aligned(aligned, smaller<int>(4 * sizeof(T), 16)))[i];
-    }
-  }
-
-  template <class Value>
-  FUSECV_DEVICE static void store(T* aligned, const Array<Value, values>& v) {
-    if constexpr (paired) {
-      store_vector(aligned, v[0].bits + v[1].bits * 256);
-    } else if constexpr (is_byte<T>) {
-      store_vector(aligned, gather_bytes(v[0], v[1], v[2], v[3]));
-    } else {
-      store_vector(aligned, v);
-    }
-  }
-
-  /// Stores `value(row, i)` for `Rows` rows, once all are computed: an earlier store would force
-  /// the loads to be repeated.
-  template <int Rows, class Target, class Value>
-  FUSECV_DEVICE static void produce(Target target, Value value) {
-    Array<Array<decltype(value(0, 0)), values>, Rows> results;
-    FUSECV_UNROLL
-    for (int i = 0; i < Rows * values; ++i)
-      results[i / values][i % values] = value(i / values, i % values);
-    FUSECV_UNROLL
-    for (int row = 0; row < Rows; ++row) store(target(row), results[row]);
-  }
-};
+// Passes have `rows`; `down(op, row_at)`, which gives four stored columns for each of those rows,
+// where `row_at(i)` points to four samples of the window's row i; and `across(op, columns)`, which
+// gives one channel of a run.
 
 template <class Buffers>
-inline constexpr int rows_at_once = smaller(Buffers::band / warps, 2);
+using ChannelRun = NativeRun<Pixel<typename Buffers::Output::Sample, 1>, Buffers::run>;
 
-/// The two passes of any separable op.
+/// The rows that a thread takes down at once: as many as leave work for every thread, up to `most`.
+template <class Buffers>
+constexpr int rows_going_down(int most) {
+  int rows = most;
+  while (rows > 2 && Buffers::Source::channels * Buffers::width / 4 * (band / rows) < threads)
+    rows /= 2;
+  return rows;
+}
+
+/// The passes of any separable op.
 template <class Buffers>
 struct GenericPasses {
   using Op = typename Buffers::Op;
   using Column = typename Op::Column;
-  static constexpr int rows = rows_at_once<Buffers>;
+  static constexpr int rows = rows_going_down<Buffers>(Op::radius_y <= 15 ? 4 : 2);
 
-  FUSECV_DEVICE static void down(const Op& op, Buffers buffers, int top, int offset,
-                                 Column* columns) {
-    Four<Op, Column>::template produce<rows>(
-        [&](int row) { return columns + row * Buffers::width; },
-        [&](int row, int i) {
-          return op.down([&](int dy) {
-            return Four<Op, typename Buffers::T>::at(
-                buffers.source_row(top + row + dy + Op::radius_y) + offset, i);
-          });
-        });
+  template <class RowAt>
+  FUSECV_DEVICE static auto down(const Op& op, RowAt row_at) {
+    Array<Array<Column, 4>, rows> columns;
+    FUSECV_UNROLL
+    for (int i = 0; i < 4 * rows; ++i) {
+      columns[i / 4][i % 4] =
+          op.down([&](int dy) { return sample_at(row_at(i / 4 + dy + Op::radius_y), i % 4); });
+    }
+    return columns;
   }
 
-  template <class Out>
-  FUSECV_DEVICE static void across(const Op& op, const Column* columns, Out* output) {
-    Four<Op, Out>::template produce<1>(
-        [&](int /*row*/) { return output; },
-        [&](int /*row*/, int i) {
-          return op.across([&](int dx) { return Four<Op, Column>::at(columns, i + dx); });
-        });
+  template <class Columns>
+  FUSECV_DEVICE static ChannelRun<Buffers> across(const Op& op, Columns columns) {
+    PlainRun<Pixel<typename Op::Output::Sample, 1>, Buffers::run> outputs;
+    FUSECV_UNROLL
+    for (int i = 0; i < Buffers::run; ++i)
+      outputs[i][0] = op.across([&](int dx) { return columns.template at<Column>(i + dx); });
+    return to_native(outputs);
   }
 };
 
-/// The two passes with 8-bit taps: dp4a on transposed 4x4 blocks, then dp2a on the 16-bit sums.
+/// The passes with 8-bit taps: dp4a on transposed 4x4 blocks, then dp2a on the 16-bit sums.
 template <class Buffers>
 struct Dp4aPasses {
   using Op = typename Buffers::Op;
-  static constexpr int rows = rows_at_once<Buffers>;
+  static constexpr int rows = rows_going_down<Buffers>(Op::radius_y <= 15 ? 8 : 4);
 
-  /// Taps `first` to `first + 3`; zero outside the filter.
-  template <class Taps>
-  FUSECV_DEVICE static Word four_taps(const Taps& taps, int first) {
-    const auto words = bit_cast<Array<Word, Taps::size / 4>>(taps);
-    const auto word = [&](int i) { return i >= 0 && i < words.size ? words[i] : 0; };
-    return permute(word(first >> 2), word((first >> 2) + 1), 0x3210 + 0x1111 * (first & 3));
-  }
-
-  FUSECV_DEVICE static void down(const Op& op, Buffers buffers, int top, int offset,
-                                 std::uint16_t* columns) {
+  template <class RowAt>
+  FUSECV_DEVICE static auto down(const Op& op, RowAt row_at) {
     Array<Array<Word, 4>, rows> sums{};
     FUSECV_UNROLL
     for (int first = 0; first < 2 * Op::radius_y + rows; first += 4) {
       Array<Word, 4> block;
       FUSECV_UNROLL
       for (int i = 0; i < 4; ++i)
-        block[i] = load_vector<Word>(buffers.source_row(top + first + i) + offset);
+        block[i] = first + i < 2 * Op::radius_y + rows ? load_vector<Word>(row_at(first + i)) : 0;
       transpose_bytes(block[0], block[1], block[2], block[3]);
       FUSECV_UNROLL
       for (int i = 0; i < 4 * rows; ++i) {
-        sums[i / 4][i % 4] =
-            dot4(block[i % 4], four_taps(op.taps_y, first - i / 4), sums[i / 4][i % 4]);
+        const int first_tap = first - i / 4;
+        if (first_tap + 3 < 0 || first_tap > 2 * Op::radius_y) continue;
+        sums[i / 4][i % 4] = dot4(block[i % 4], four_taps(op.taps_y, first_tap), sums[i / 4][i % 4]);
       }
     }
+    Array<Array<Word, 2>, rows> columns;
     FUSECV_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      const auto& s = sums[row];
-      store_vector(columns + row * Buffers::width,
-                   Array<Word, 2>{s[0] + s[1] * 65536, s[2] + s[3] * 65536});
-    }
+    for (int i = 0; i < 2 * rows; ++i)
+      columns[i / 2][i % 2] = sums[i / 2][2 * (i % 2)] + sums[i / 2][2 * (i % 2) + 1] * 65536;
+    return columns;
   }
 
-  FUSECV_DEVICE static void across(const Op& op, const std::uint16_t* columns,
-                                   std::uint8_t* output) {
-    const Word bias = op.rounding.bias;
-    Array<Word, 4> sums{bias, bias, bias, bias};
+  template <class Columns>
+  FUSECV_DEVICE static ChannelRun<Buffers> across(const Op& op, Columns columns) {
+    Array<Array<Word, 4>, Buffers::run / 4> sums;
     FUSECV_UNROLL
-    for (int x = -Buffers::reach; x < Buffers::reach + 4; x += 4) {
-      const auto pairs = load_vector<Array<Word, 2>>(columns + x);
+    for (int i = 0; i < Buffers::run; ++i) {
+      Word sum = op.rounding.bias;
+      const int first = (i - Op::radius_x) & ~1;
       FUSECV_UNROLL
-      for (int i = 0; i < 8; ++i) {
-        const int output_index = i / 2;
-        const int half = i % 2;
-        const int first_tap = x - output_index + Op::radius_x;
-        if (first_tap + 2 * half + 1 < 0 || first_tap + 2 * half > 2 * Op::radius_x) continue;
-        sums[output_index] =
-            dot2(pairs[half], four_taps(op.taps_x, first_tap), half == 1, sums[output_index]);
+      for (int k = 0; k <= Op::radius_x; ++k) {
+        const Word taps = four_taps(op.taps_x, first - i + Op::radius_x + 4 * (k / 2));
+        sum = dot2(columns.template at<Word>(first / 2 + k), taps, k % 2 == 1, sum);
       }
+      sums[i / 4][i % 4] = sum;
     }
-    store_vector(output, round_to_bytes(op.rounding, sums));
+    ChannelRun<Buffers> outputs;
+    FUSECV_UNROLL
+    for (int i = 0; i < sums.size; ++i) outputs[i][0] = {round_to_bytes(op.rounding, sums[i])};
+    return outputs;
   }
 };
 
-/// Each warp sums down its rows into its own scratch, then across. Filters the columns below `end`.
-template <class Passes, class Buffers>
-FUSECV_DEVICE void run_two_passes(const typename Buffers::Op& op, Buffers buffers,
-                                  std::uint8_t* scratch, int warp, int end) {
-  constexpr int rows = rows_at_once<Buffers>;
-  auto* columns = reinterpret_cast<typename Buffers::Op::Column*>(scratch);
-  FUSECV_NO_UNROLL
-  for (int top = warp * rows; top < Buffers::band; top += warps * rows) {
-    FUSECV_NO_UNROLL
-    for (int c = 0; c < Buffers::Source::channels; ++c) {
-      FUSECV_NO_UNROLL
-      for (int x = 4 * lane_index(); x < end + Buffers::reach; x += 4 * warp_size) {
-        Passes::down(op, buffers, top, c * Buffers::plane_stride + x, columns + x);
+/// The passes of a rectangle's minimum or maximum. Bytes go two to an instruction, as the pairs of
+/// columns (0, 2) and (1, 3) of each four, and are stored that way between the passes.
+template <class Buffers>
+struct OrderingPasses {
+  using Op = typename Buffers::Op;
+  using T = typename Buffers::T;
+  using Value = std::conditional_t<is_byte<T>, lanes::Pair, T>;
+  using Four = Array<Value, is_byte<T> ? 2 : 4>;
+  static constexpr int rows = rows_going_down<Buffers>(is_byte<T> ? 8 : 4);
+
+  template <class RowAt>
+  FUSECV_DEVICE static auto down(const Op& op, RowAt row_at) {
+    return slide<rows>(op.y, [&](int i) {
+      Four four;
+      FUSECV_UNROLL
+      for (int k = 0; k < Four::size; ++k) four[k] = ordered_at(row_at(i), k);
+      return four;
+    });
+  }
+
+  template <class Columns>
+  FUSECV_DEVICE static ChannelRun<Buffers> across(const Op& op, Columns columns) {
+    const auto winners = slide<Buffers::run - (is_byte<T> ? 2 : 0)>(op.x, [&](int i) {
+      const int x = i - Op::radius_x;
+      if constexpr (is_byte<T>) {
+        const int word = (x >> 2) * 2 + (x & 1);
+        const Word pair = columns.template at<Word>(word);
+        return Array<Value, 1>{
+            {{(x & 2) == 0 ? pair : permute(pair, columns.template at<Word>(word + 2), 0x5432)}}};
+      } else {
+        return Array<Value, 1>{columns.template at<T>(x)};
       }
-      device::sync_warp();
-      FUSECV_NO_UNROLL
-      for (int x = Buffers::reach + 4 * lane_index(); x < end; x += 4 * warp_size) {
-        FUSECV_UNROLL
-        for (int row = 0; row < rows; ++row) {
-          Passes::across(op, columns + row * Buffers::width + x,
-                         buffers.output_row(top + row, c) + x);
-        }
+    });
+    ChannelRun<Buffers> outputs;
+    FUSECV_UNROLL
+    for (int i = 0; i < outputs.size; ++i) {
+      if constexpr (is_byte<T>) {
+        outputs[i][0] = {winners[4 * i][0].bits + winners[4 * i + 1][0].bits * 256};
+      } else {
+        outputs[i][0] = winners[i][0];
       }
-      device::sync_warp();
     }
+    return outputs;
+  }
+
+ private:
+  template <class Values>
+  FUSECV_DEVICE static Values winner(Values a, const Values& b) {
+    FUSECV_UNROLL
+    for (int k = 0; k < Values::size; ++k) a[k] = Op::winner(a[k], b[k]);
+    return a;
+  }
+
+  /// The winners of `Count` neighbouring windows, where window i starts at `at(i)`. A group of
+  /// windows shares the samples in its middle, and grows the rest outward from there.
+  template <int Count, class Axis, class At>
+  FUSECV_DEVICE static auto slide(const Axis& axis, At at) {
+    constexpr int group = Axis::fixed && Axis::taps > 3 ? smaller(Count, Axis::taps - 1) : 1;
+    Array<decltype(at(0)), Count> best;
+    FUSECV_UNROLL
+    for (int first = 0; first < Count; first += group) {
+      const int last = smaller(first + group, Count) - 1;
+      const int anchor = group > 1 ? last : last + Axis::radius;
+      best[last] = at(anchor);
+      FUSECV_UNROLL
+      for (int tap = 0; tap < Axis::taps; ++tap) {
+        if (first + tap >= last && first + tap != anchor && axis.uses(tap))
+          best[last] = winner(best[last], at(first + tap));
+      }
+      FUSECV_UNROLL
+      for (int i = 1; i < group; ++i) {
+        if (last - i >= first) best[last - i] = winner(best[last - i + 1], at(last - i));
+      }
+      auto beyond = best[last];
+      FUSECV_UNROLL
+      for (int i = 1; i < group; ++i) {
+        if (first + i > last) break;
+        const auto next = at(first + i + Axis::taps - 1);
+        beyond = i == 1 ? next : winner(beyond, next);
+        best[first + i] = winner(best[first + i], beyond);
+      }
+    }
+    return best;
+  }
+};
+
+/// Takes the band's columns below `end` down. The whole block calls it.
+template <class Passes, class Buffers>
+FUSECV_DEVICE void pass_down(const typename Buffers::Op& op, Buffers buffers, int thread, int end) {
+  constexpr unsigned fours = Buffers::width / 4;
+  constexpr unsigned tops = band / Passes::rows;
+  FUSECV_NO_UNROLL
+  for (unsigned i = thread; i < Buffers::Source::channels * tops * fours; i += threads) {
+    const auto x = static_cast<int>(i % fours * 4);
+    const auto top = static_cast<int>(i / fours % tops * Passes::rows);
+    const auto channel = static_cast<int>(Buffers::Source::channels > 1 ? i / fours / tops : 0);
+    if (x >= end) continue;
+    const auto columns = Passes::down(op, [&](int row) {
+      return buffers.source_row(top + row) + channel * Buffers::plane_stride + x;
+    });
+    FUSECV_UNROLL
+    for (int row = 0; row < Passes::rows; ++row)
+      store_vector(buffers.columns(top + row, channel, x), columns[row]);
   }
 }
 
-/// The pixels around one output, for a user's window.
-template <class Buffers>
-struct Neighbours {
-  Buffers buffers;
-  int row;
-  int aligned_x;
-  int i;
-
-  FUSECV_DEVICE typename Buffers::Source operator()(int dx, int dy) const {
-    using Op = typename Buffers::Op;
-    const auto* samples = buffers.source_row(row + dy + Op::radius_y) + aligned_x;
-    typename Buffers::Source pixel;
+/// The filtered run at `column` of the strip, in row `row` of the band.
+template <class Passes, class Buffers>
+FUSECV_DEVICE auto pass_across(const typename Buffers::Op& op, Buffers buffers, int row, int column) {
+  constexpr int channels = Buffers::Source::channels;
+  // Shifting the planes along lets a loop that is not unrolled keep them in registers.
+  Array<ChannelRun<Buffers>, channels> planes{};
+  repeat<channels, Buffers::light>([&](int channel) {
     FUSECV_UNROLL
-    for (int c = 0; c < Buffers::Source::channels; ++c) {
-      pixel[c] = Four<Op, typename Buffers::T>::at(samples + c * Buffers::plane_stride, i + dx);
-    }
-    return pixel;
-  }
-};
-
-/// Evaluates the op at every output.
-template <class Buffers>
-FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int end) {
-  using Op = typename Buffers::Op;
-  using Output = typename Op::Output;
-  constexpr bool small = (2 * Op::radius_x + 1) * (2 * Op::radius_y + 1) <= 81;
-  constexpr int rows = small && Op::form == ops::Form::dense ? rows_at_once<Buffers> : 1;
-  FUSECV_NO_UNROLL
-  for (int top = warp * rows; top < Buffers::band; top += warps * rows) {
-    FUSECV_NO_UNROLL
-    for (int x = Buffers::reach + 4 * lane_index(); x < end; x += 4 * warp_size) {
-      if constexpr (Op::form == ops::Form::whole_pixel) {
-        PlainRun<Output, 4> pixels;
-        FUSECV_UNROLL
-        for (int i = 0; i < 4; ++i) pixels[i] = op(Neighbours<Buffers>{buffers, top, x, i});
-        FUSECV_UNROLL
-        for (int c = 0; c < Output::channels; ++c) {
-          store_vector(buffers.output_row(top, c) + x, channel_of(to_native(pixels), c));
-        }
-      } else {
-        FUSECV_NO_UNROLL
-        for (int c = 0; c < Output::channels; ++c) {
-          Four<Op, typename Output::Sample>::template produce<rows>(
-              [&](int row) { return buffers.output_row(top + row, c) + x; },
-              [&](int row, int i) {
-                return op([&](int dx, int dy) {
-                  const auto* samples = buffers.source_row(top + row + dy + Op::radius_y);
-                  return Four<Op, typename Buffers::T>::at(samples + c * Buffers::plane_stride + x,
-                                                           i + dx);
-                });
-              });
-        }
-      }
-    }
-  }
+    for (int c = 1; c < channels; ++c) planes[c - 1] = planes[c];
+    planes[channels - 1] =
+        Passes::across(op, typename Buffers::Columns{buffers.run_columns(row, channel, column)});
+    return true;
+  });
+  return join_channels<typename Buffers::Output>(planes);
 }
 
 }  // namespace fusecv::detail::cuda

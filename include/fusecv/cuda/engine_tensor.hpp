@@ -25,80 +25,94 @@ class TensorEngine {
  public:
   /// Called once by the whole block: lays out both band matrices, a word per lane.
   FUSECV_DEVICE static void prepare(const Op& op, Buffers buffers) {
+    const int g = lane_index() / 4;
+    const int t = lane_index() % 4;
+    FUSECV_NO_UNROLL
     for (int i = device::thread_index(); i < fragment_words * warp_size; i += threads) {
-      const int word = i / warp_size;
-      const int g = lane_index() / 4;
-      const int t = lane_index() % 4;
-      Word taps = 0;
-      FUSECV_UNROLL
-      for (int j = 0; j < 4; ++j) {
-        if (word < 2 * blocks_x) {
-          // Matrix row g + 8h is this output column, so that a lane ends with four neighbours.
-          const int output = 4 * (g / 2) + g % 2 + 2 * (word % 2);
-          const int column = 16 * (word / 2) + 4 * t + j;
-          taps |= tap(op.taps_x, column - Buffers::reach - output + Op::radius_x) << 8 * j;
-        } else {
-          // A lane's four row sums are rows 2t and 2t + 1 of two groups.
-          const int row = 16 * (word / 2 - blocks_x) + 8 * (j / 2) + 2 * t + j % 2;
-          taps |= tap(op.taps_y, row - (g + 8 * (word % 2))) << 8 * j;
-        }
+      const int block = i >> 6;
+      const int half = i >> 5 & 1;
+      if (block < blocks_x) {
+        // Matrix row g + 8 * half is this output column, so that a lane ends with four neighbours.
+        const int output = 4 * (g / 2) + g % 2 + 2 * half;
+        buffers.fragments()[i] =
+            four_taps(op.taps_x, 16 * block + 4 * t - Buffers::reach - output + Op::radius_x);
+      } else {
+        // A lane's four row sums are rows 2t and 2t + 1 of two groups.
+        const int first = 16 * (block - blocks_x) + 2 * t - (g + 8 * half);
+        buffers.fragments()[i] =
+            permute(four_taps(op.taps_y, first), four_taps(op.taps_y, first + 8), 0x5410);
       }
-      buffers.fragments()[i] = taps;
     }
   }
 
   /// Filters the band's columns below `end`.
-  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int end) {
+  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int lane, int end) {
     Array<Word, fragment_words> taps;
     FUSECV_UNROLL
     for (int i = 0; i < fragment_words; ++i)
-      taps[i] = buffers.fragments()[i * warp_size + lane_index()];
+      taps[i] = buffers.fragments()[i * warp_size + lane];
+    const Rows rows{Reader<2>(buffers, lane), Reader<1>(buffers, lane)};
+    std::uint8_t* own = buffers.output_row(lane >> 2, 0) + Buffers::reach + 4 * (lane & 3);
 
     FUSECV_NO_UNROLL
-    for (int top = 0; top < Buffers::band; top += 16) {
+    for (int left = 16 * warp; left + Buffers::reach < end; left += 16 * warps) {
       FUSECV_NO_UNROLL
-      for (int left = 16 * warp; left + Buffers::reach < end; left += 16 * warps) {
-        FUSECV_NO_UNROLL
-        for (int first = 0; first < channels; first += channels_at_once) {
-          filter_tiles(op, buffers, taps.begin(), {left, top}, first);
-        }
-      }
+      for (int first = 0; first < channels; first += channels_at_once)
+        filter_tiles(op, taps.begin(), rows, own, left, first);
     }
   }
 
  private:
-  template <class Taps>
-  FUSECV_DEVICE static Word tap(const Taps& taps, int index) {
-    return index >= 0 && index < Taps::size ? taps[index] : 0;
-  }
-
-  /// 16 rows by `Blocks` blocks of columns: word `Blocks * group + block` of the right operand.
+  /// Where this lane reads each block of 16 rows, for `Blocks` blocks of columns at a time. They
+  /// are looked up once for a band.
   template <int Blocks>
-  FUSECV_DEVICE static Array<Word, 2 * Blocks> load_pixels(Buffers buffers, int row, int offset) {
-    const int lane = lane_index();
-    if constexpr (Buffers::space == Space::shared) {
+  struct Reader {
+    static constexpr bool in_shared = Buffers::space == Space::shared;
+    Array<const std::uint8_t*, in_shared ? blocks_y : 2 * blocks_y> starts;
+
+    FUSECV_DEVICE Reader(Buffers buffers, unsigned lane) {
       const int matrix = lane / 8 % (2 * Blocks);
-      return device::load_matrices<2 * Blocks>(
-          buffers.source_row(row + 8 * (matrix / Blocks) + lane % 8) + offset +
-          16 * (matrix % Blocks));
-    } else {
-      Array<Word, 2 * Blocks> words;
       FUSECV_UNROLL
-      for (int m = 0; m < 2 * Blocks; ++m) {
-        words[m] = load_vector<Word>(buffers.source_row(row + 8 * (m / Blocks) + lane / 4) +
-                                     offset + 16 * (m % Blocks) + 4 * (lane % 4));
+      for (int i = 0; i < starts.size; ++i) {
+        starts[i] = in_shared ? buffers.source_row(16 * i + 8 * (matrix / Blocks) + lane % 8) +
+                                    16 * (matrix % Blocks)
+                              : buffers.source_row(8 * i + lane / 4) + 4 * (lane % 4);
       }
-      return words;
     }
-  }
 
-  template <int Blocks>
-  FUSECV_DEVICE static void add_columns(Array<Sums, 2>& sums, int groups, const Word* taps,
-                                        Buffers buffers, int row, int offset) {
-    const auto pixels = load_pixels<Blocks>(buffers, row, offset);
-    device::multiply_matrices<Blocks>(sums[0], taps, &pixels[0]);
-    if (groups > 1) device::multiply_matrices<Blocks>(sums[1], taps, &pixels[Blocks]);
-  }
+    /// Adds the products of `Groups` groups of 8 rows, from column `offset`.
+    template <int Groups>
+    FUSECV_DEVICE void add(Array<Sums, 2>& sums, const Word* taps, int block, int offset) const {
+      Array<Word, Groups * Blocks> pixels;
+      if constexpr (in_shared) {
+        pixels = device::load_matrices<Groups * Blocks>(starts[block] + offset);
+      } else {
+        FUSECV_UNROLL
+        for (int m = 0; m < pixels.size; ++m)
+          pixels[m] = load_vector<Word>(starts[2 * block + m / Blocks] + offset + 16 * (m % Blocks));
+      }
+      FUSECV_UNROLL
+      for (int group = 0; group < Groups; ++group)
+        device::multiply_matrices<Blocks>(sums[group], taps, &pixels[group * Blocks]);
+    }
+  };
+
+  struct Rows {
+    Reader<2> pairs;
+    Reader<1> last;
+
+    /// The row pass of one block of rows.
+    template <int Groups>
+    FUSECV_DEVICE Array<Sums, 2> sums(const Word* taps, int block, int offset) const {
+      Array<Sums, 2> sums{};
+      FUSECV_UNROLL
+      for (int k = 0; k + 1 < blocks_x; k += 2)
+        pairs.template add<Groups>(sums, taps + 2 * k, block, offset + 16 * k);
+      if constexpr (blocks_x % 2 == 1)
+        last.template add<Groups>(sums, taps + 2 * (blocks_x - 1), block, offset + 16 * (blocks_x - 1));
+      return sums;
+    }
+  };
 
   FUSECV_DEVICE static void add_rows(Sums& sums, const Word* taps,
                                      const Array<Word, blocks_y>& bytes) {
@@ -111,39 +125,26 @@ class TensorEngine {
   }
 
   /// The stores come last, so that one channel's products can overlap the next one's loads.
-  FUSECV_DEVICE static void filter_tiles(const Op& op, Buffers buffers, const Word* taps,
-                                         Point corner, int first_channel) {
+  FUSECV_DEVICE static void filter_tiles(const Op& op, const Word* taps, const Rows& rows, std::uint8_t* own, int left, int first_channel) {
     Array<Array<Word, 2>, channels_at_once> outputs;
     FUSECV_UNROLL
     for (int c = 0; c < channels_at_once; ++c)
-      outputs[c] = filter_tile(op, buffers, taps, corner, first_channel + c);
+      outputs[c] = filter_tile(op, taps, rows, (first_channel + c) * Buffers::plane_stride + left);
     FUSECV_UNROLL
     for (int i = 0; i < 2 * channels_at_once; ++i) {
-      auto* row =
-          buffers.output_row(corner.y + lane_index() / 4 + 8 * (i % 2), first_channel + i / 2);
-      store_vector(row + corner.x + Buffers::reach + 4 * (lane_index() % 4), outputs[i / 2][i % 2]);
+      store_vector(own + left + Buffers::output_offset(8 * (i % 2), first_channel + i / 2), outputs[i / 2][i % 2]);
     }
   }
 
   /// Lane 4g + t gets columns 4t to 4t + 3 of rows g and g + 8.
-  FUSECV_DEVICE static Array<Word, 2> filter_tile(const Op& op, Buffers buffers, const Word* taps,
-                                                  Point corner, int channel) {
+  FUSECV_DEVICE static Array<Word, 2> filter_tile(const Op& op, const Word* taps, const Rows& rows, int offset) {
     // Row pass. Index h is the half of the tile's 16 (permuted) columns.
     Array<Array<Word, blocks_y>, 2> low;
     Array<Array<Word, blocks_y>, 2> high;
-    const int offset = channel * Buffers::plane_stride + corner.x;
     FUSECV_UNROLL
     for (int block = 0; block < blocks_y; ++block) {
-      const int row = corner.y + 16 * block;
-      const int groups = groups_y - 2 * block;
-      Array<Sums, 2> sums{};
-      FUSECV_UNROLL
-      for (int k = 0; k + 1 < blocks_x; k += 2)
-        add_columns<2>(sums, groups, taps + 2 * k, buffers, row, offset + 16 * k);
-      if constexpr (blocks_x % 2 == 1) {
-        add_columns<1>(sums, groups, taps + 2 * (blocks_x - 1), buffers, row,
-                       offset + 16 * (blocks_x - 1));
-      }
+      const auto sums = 2 * block + 1 < groups_y ? rows.template sums<2>(taps, block, offset)
+                                                 : rows.template sums<1>(taps, block, offset);
       FUSECV_UNROLL
       for (int h = 0; h < 2; ++h) {
         const Word upper = sums[0][2 * h] + sums[0][2 * h + 1] * 65536;
@@ -159,7 +160,7 @@ class TensorEngine {
     for (int h = 0; h < 2; ++h) {
       add_rows(totals[h], taps + 2 * blocks_x, high[h]);
       FUSECV_UNROLL
-      for (int i = 0; i < 4; ++i) totals[h][i] = totals[h][i] * 256 + op.rounding.bias;
+      for (int i = 0; i < 4; ++i) totals[h][i] = totals[h][i] * op.rounding.radix + op.rounding.bias;
       add_rows(totals[h], taps + 2 * blocks_x, low[h]);
     }
     return {round_to_bytes(op.rounding, {totals[0][0], totals[0][1], totals[1][0], totals[1][1]}),

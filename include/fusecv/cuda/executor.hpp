@@ -68,7 +68,7 @@ class Executor {
         "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
     KernelInfo& info = this->info<Work, Root>();
     Parameters<Root, Work> parameters{
-        tree, find_twins(tree), {}, 0, binding.totals, {}, nullptr, nullptr, nullptr, nullptr, {}};
+        tree, find_twins(tree), {}, 0, false, binding.totals, {}, nullptr, nullptr, nullptr, nullptr, {}};
     const std::int64_t tiles = describe(parameters, info.tiler, binding, launch);
     require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
             " images this large is over the limit of one launch");
@@ -80,6 +80,7 @@ class Executor {
       parameters.arenas =
           launch.workspace.take(static_cast<std::size_t>(blocks) * info.arena_bytes).data;
     }
+    parameters.admits_next = info.tiler.leaves_even_room(blocks);
     TotalsAt<Program<Root>::results> between{};
     if constexpr (Program<Root>::results > 0) between = find_scratch(parameters, info, launch);
     if constexpr (planner<Root>.work().sums_columns && std::is_same_v<Work, RegularWork<Root>>) {
@@ -118,7 +119,6 @@ class Executor {
     tiler.sms = device_attribute(cudaDevAttrMultiProcessorCount, device);
     tiler.widest = layout.width - 2 * layout.halo;
     tiler.halo = layout.halo;
-    tiler.band = layout.band;
     tiler.halo_rows = Program<Root>::template lead<Program<Root>::levels - 1>;
     tiler.work = planner<Root>.work();
     return admit({function, device, arch, attributes.numRegs, in_shared ? layout.bytes : 0,
@@ -149,8 +149,9 @@ class Executor {
     parameters.tile_size =
         tiler.equal_images(work.first.size, launch.items,
                            lead_in(work.first.planes[anchor.plane], anchor.pixel_bytes));
-    work.tiles_per_item = parameters.tile_size.tiles(work.first.size);
-    return std::int64_t{launch.items} * work.tiles_per_item;
+    work.strips = Divisor(parameters.tile_size.strips(work.first.size));
+    work.tiles_per_item = Divisor(parameters.tile_size.tiles(work.first.size));
+    return std::int64_t{launch.items} * work.tiles_per_item.value;
   }
 
   template <class Root>

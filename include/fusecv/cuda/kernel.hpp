@@ -1,8 +1,10 @@
 // The one kernel. A block marches down its tile a band of rows at a time. For each band it runs the
 // program's levels from the inputs to the sinks: a level's windows filter the rows that the level
-// before it left in their rings, then each warp takes whole rows through the level's point steps.
+// before it left in their rings, then each thread takes its runs of one row through the level's point
+// steps.
 #pragma once
 
+#include <fusecv/cuda/row_loader.hpp>
 #include <fusecv/cuda/sinks.hpp>
 
 namespace fusecv::detail::cuda {
@@ -43,7 +45,7 @@ class Strip {
   using Root = typename Block::Root;
   using Kind = ops::Kind;
   static constexpr int deepest = Program<Root>::levels - 1;
-  static constexpr int band = Plan::band;
+  static constexpr int lanes = Plan::lanes;
   static constexpr int run = Plan::run;
 
   template <int Level>
@@ -55,8 +57,15 @@ class Strip {
   /// What an input or a window works out once per tile.
   template <class S>
   using Cursor = std::conditional_t<S::kind == Kind::input,
-                                    RowLoader<typename S::Output, Plan::width, Plan::space>,
-                                    BorderColumns<S::radius_x>>;
+                                    RowLoader<typename S::Output, Plan::width, run, lanes, Plan::space>,
+                                    BorderColumns<S::radius_x, lanes>>;
+
+  /// The part of the strip that a level computes.
+  struct Needed {
+    int first_row;
+    int rows;
+    int columns;
+  };
 
   template <int Level>
   struct AtLevel {
@@ -74,35 +83,44 @@ class Strip {
         gatherer_(block.parameters.tree, frame, {block.arena}),
         sinks_(block, tile, frame) {}
 
+  /// Touches no global memory, so it may run before the previous kernel ends.
+  FUSECV_DEVICE void set_up() {
+    for_each_level([&](auto level) {
+      constexpr int Level = decltype(level)::value;
+      const int y = first_top() + lead<Level> + block_.row;
+      const int first = larger(tile_.y_begin - lead<Level>, 0);
+      const int end = smaller(tile_.y_end + lead<Level>, frame_.size.height);
+      const int right = smaller(tile_.x_end + (Level > 0 ? Plan::halo : 0), frame_.size.width);
+      needed_[Level] = {device::kept_uniform(first), device::kept_uniform(end - first), device::kept_uniform(right - left_)};
+      this->template for_each_of<Kind::input, Level>([&](auto step) {
+        using S = decltype(step);
+        auto& loader = item<S::index>(cursors_);
+        loader = {frame_.planes[S::plane], frame_.size.width, {left_, y}, block_.template buffer<S>() + block_.row * Cursor<S>::buffer_bytes};
+        // A short tile would otherwise wait for memory twice: for the halo, then for its own rows.
+        if (warm_up_rows > 0 && this->template needs<Level>(y + band)) loader.prefetch(y + band);
+      });
+      this->template for_each_of<Kind::window, Level>([&](auto step) {
+        using S = decltype(step);
+        item<S::index>(cursors_) = block_.template window<S>().border_of(block_.template op<S>(),
+                                                                         left_, frame_.size.width);
+      });
+    });
+  }
+
   FUSECV_DEVICE void march() {
     for_each_level([&](auto level) {
       constexpr int Level = decltype(level)::value;
-      this->template for_each_of<Kind::input, Level>([&](auto step) {
-        using S = decltype(step);
-        item<S::index>(cursors_) = {frame_.planes[S::plane], frame_.size.width, left_};
-      });
-      FUSECV_NO_UNROLL
-      for (int row = block_.warp; row < band; row += warps) {
-        const int y = tile_.y_begin - warm_up_rows + lead<Level> + row;
-        this->template request<Level>(y, row);
-        // A short tile would otherwise wait for memory twice: for the halo, then for its own rows.
-        if (warm_up_rows == 0 || !this->template needs<Level>(y + band)) continue;
-        this->template for_each_of<Kind::input, Level>(
-            [&](auto step) { item<decltype(step)::index>(cursors_).prefetch(y + band); });
-      }
+      const int y = first_top() + lead<Level> + block_.row;
+      FUSECV_UNROLL
+      for (int i = 0; i < Plan::depth; ++i) this->template request<Level>(y + i * band);
+      this->template fetch_ends<Level>(y);
     });
-    for_each_step<Root>([&](auto step) {
-      using S = decltype(step);
-      if constexpr (S::kind == Kind::window) {
-        item<S::index>(cursors_) = block_.template window<S>().border_of(block_.template op<S>(),
-                                                                         left_, frame_.size.width);
-      }
-    });
+    const int end = needed_[0].first_row + needed_[0].rows;
     FUSECV_NO_UNROLL
-    for (int y = tile_.y_begin - warm_up_rows; y < tile_.y_end; y += band) {
+    for (int top = first_top(); top < end; top += band) {
       for_each_level([&](auto level) {
         constexpr int Level = decltype(level)::value;
-        this->template advance<Level>(y + lead<Level>);
+        this->template advance<Level>(top + lead<Level>);
       });
     }
     device::allow_next_kernel();
@@ -114,6 +132,8 @@ class Strip {
   FUSECV_DEVICE static void for_each_level(Body body) {
     for_each(FirstInts<deepest + 1>{}, [&](auto i) { body(Int<deepest - decltype(i)::value>{}); });
   }
+
+  FUSECV_DEVICE int first_top() const { return tile_.y_begin - warm_up_rows; }
 
   /// Calls `body(step)` for the steps of one kind and level that are not twins.
   template <Kind Wanted, int Level, class Body>
@@ -129,33 +149,31 @@ class Strip {
   /// Whether the tile needs any of `count` rows of a level, from `y`.
   template <int Level>
   FUSECV_DEVICE bool needs(int y, int count = 1) const {
-    return y + count > larger(tile_.y_begin - lead<Level>, 0) &&
-           y < smaller(tile_.y_end + lead<Level>, frame_.size.height);
+    return is_below(y + (count - 1) - needed_[Level].first_row, needed_[Level].rows + (count - 1));
   }
 
-  /// How many of the strip's columns a level needs.
-  template <int Level>
-  FUSECV_DEVICE int columns() const {
-    return smaller(tile_.x_end + (Level > 0 ? Plan::halo : 0), frame_.size.width) - left_;
-  }
-
-  /// Where an input's row `row` of the band waits.
+  /// Which of an input's buffers row `y` waits in.
   template <class S>
-  FUSECV_DEVICE std::uint8_t* input_row(int row) const {
-    return block_.template buffer<S>() + row * Cursor<S>::buffer_bytes;
+  FUSECV_DEVICE static int slot_of([[maybe_unused]] int y) {
+    return (y & (Plan::depth - 1) * band) * Cursor<S>::buffer_bytes;
   }
 
   template <int Level>
-  FUSECV_DEVICE void request([[maybe_unused]] int y, [[maybe_unused]] int row) const {
+  FUSECV_DEVICE void request([[maybe_unused]] int y) const {
     if constexpr (Plan::template loads<Level>) {
-      if (needs<Level>(y)) {
-        for_each_of<Kind::input, Level>([&](auto step) {
-          using S = decltype(step);
-          item<S::index>(cursors_).request(this->template input_row<S>(row), y);
-        });
-      }
+      for_each_of<Kind::input, Level>([&](auto step) {
+        using S = decltype(step);
+        item<S::index>(cursors_).request(y, this->template needs<Level>(y), slot_of<S>(y));
+      });
       device::commit_copies();
     }
+  }
+
+  template <int Level>
+  FUSECV_DEVICE void fetch_ends(int y) {
+    for_each_of<Kind::input, Level>([&](auto step) {
+      item<decltype(step)::index>(cursors_).fetch_ends(y, this->template needs<Level>(y));
+    });
   }
 
   /// One level's work on the band whose first row is `top`.
@@ -164,45 +182,43 @@ class Strip {
     if constexpr (Level < deepest) {
       if (needs<Level>(top, band)) filter<Level>(top);
     }
-    for_each_of<Kind::input, Level>([&](auto step) {
-      using S = decltype(step);
-      item<S::index>(cursors_).template finish<band / warps>(
-          this->template input_row<S>(block_.warp), top + block_.warp, warps,
-          [this](int y) { return this->template needs<Level>(y); });
-    });
-    FUSECV_NO_UNROLL
-    for (int row = block_.warp; row < band; row += warps) {
-      if (needs<Level>(top + row)) run_row<Level>(top + row, row);
-      request<Level>(top + row + band, row);
-    }
+    const int y = top + block_.row;
+    if (needs<Level>(top + block_.first_row_of_warp(), Plan::row_spacing + 1)) run_row<Level>(y);
+    request<Level>(y + Plan::depth * band);
+    fetch_ends<Level>(y + band);
   }
 
   template <int Level>
   FUSECV_DEVICE void filter(int top) const {
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height);
+      block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height, block_.thread);
     });
     device::sync_block();
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().filter(block_.template op<S>(), block_.warp_scratch(),
-                                         block_.warp, columns<Level>());
+      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread, needed_[Level].columns);
     });
     device::sync_block();
   }
 
+  /// A warp's other row may be one that the tile does not need. It is computed, from undefined
+  /// pixels, and dropped.
   template <int Level>
-  FUSECV_DEVICE void run_row(int y, int row) {
+  FUSECV_DEVICE void run_row(int y) {
     if constexpr (Plan::template loads<Level>) {
       device::wait_for_copies<Plan::copy_groups - 1>();
+      for_each_of<Kind::input, Level>([&](auto step) {
+        using S = decltype(step);
+        item<S::index>(cursors_).deliver_ends(slot_of<S>(y));
+      });
       device::sync_warp();
     }
-    FUSECV_NO_UNROLL
-    for (int first = 0; first < Plan::width; first += warp_size * run) {
-      if (first > 0 && first >= columns<Level>()) break;
-      run_steps<Level>(y, row, first + lane_index() * run);
-    }
+    repeat<Plan::runs, Plan::unrolled>([&](int index) {
+      if (index > 0 && index * lanes * run >= needed_[Level].columns) return false;
+      this->template run_steps<Level>(y, index);
+      return true;
+    });
     if constexpr (Level > 0) {
       for_each_of<Kind::window, Level - 1>([&](auto step) {
         using S = decltype(step);
@@ -212,22 +228,23 @@ class Strip {
     if constexpr (Plan::template loads<Level>) device::sync_warp();  // before the row is refilled
   }
 
-  /// Takes this thread's run through a level, in registers.
+  /// Takes this thread's run number `index` through a level, in registers.
   template <int Level>
-  FUSECV_DEVICE void run_steps(int y, int row, int column) {
+  FUSECV_DEVICE void run_steps(int y, int index) {
     typename AtLevel<Level>::Values values;
+    const int column = (index * lanes + block_.lane) * run;
     const Point at{left_ + column, y};
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if constexpr (S::level == Level && !S::Node::is_sink) {
         if (!block_.template is_twin<S>()) {
           item<S::index>(values) =
-              this->template compute<S>(values, at, row, column, typename S::Arguments{});
+              this->template compute<S>(values, at, index, column, typename S::Arguments{});
         } else {
           this->template copy_twin<S>(values);
         }
       } else if constexpr (S::level == Level && S::kind != Kind::outputs) {
-        this->template sink<S>(values, at, column, typename S::Arguments{});
+        this->template sink<S>(values, {at, index, this->template needs<0>(y)}, typename S::Arguments{});
       } else if constexpr (S::kind == Kind::window && S::level == Level - 1) {
         if (!block_.template is_twin<S>())
           block_.template window<S>().put(y, column, argument<S, 0>(values));
@@ -251,13 +268,13 @@ class Strip {
   }
 
   template <class S, class Values, int... Ks>
-  FUSECV_DEVICE void sink(const Values& values, Point at, int column, Ints<Ks...> /*arguments*/) {
-    sinks_.template accept<S>(at, column, argument<S, Ks>(values)...);
+  FUSECV_DEVICE void sink(const Values& values, RunPlace place, Ints<Ks...> /*arguments*/) {
+    sinks_.template accept<S>(place, argument<S, Ks>(values)...);
   }
 
   template <class S, class Values, int... Ks>
   FUSECV_DEVICE auto compute([[maybe_unused]] const Values& values, [[maybe_unused]] Point at,
-                             [[maybe_unused]] int row, [[maybe_unused]] int column,
+                             [[maybe_unused]] int index, [[maybe_unused]] int column,
                              Ints<Ks...> /*arguments*/) const {
     if constexpr (S::kind == Kind::sampler && S::Node::arity == 2) {
       return sample<S, Values>(at, spread(to_plain(argument<S, 1>(values))));
@@ -268,14 +285,14 @@ class Strip {
     } else if constexpr (S::kind == Kind::point) {
       return map<S, Values>(at, to_form<packed_step<S>>(argument<S, Ks>(values))...);
     } else if constexpr (S::kind == Kind::window) {
-      return block_.template window<S>().get(row, column);
+      return block_.template window<S>().get(block_.template op<S>(), block_.row, column);
     } else {
-      return item<S::index>(cursors_).template read<run>(input_row<S>(row), at.y, column);
+      return item<S::index>(cursors_).read(index, slot_of<S>(at.y));
     }
   }
 
   FUSECV_DEVICE Point inside(int x, int y) const {
-    return {smaller(larger(x, 0), frame_.size.width - 1), y};
+    return {smaller(larger(x, 0), frame_.size.width - 1), smaller(larger(y, 0), frame_.size.height - 1)};
   }
 
   template <class S, class Values, class... Runs>
@@ -293,21 +310,21 @@ class Strip {
     return result;
   }
 
-  /// Neighbouring lanes sample neighbouring pixels, whose sources share cache lines. The warp's
+  /// Neighbouring lanes sample neighbouring pixels, whose sources share cache lines. The row's
   /// scratch then turns those into runs.
   template <class S, class Values, class... Spread>
   FUSECV_DEVICE auto sample(Point at, const Spread&... others) const {
     using P = typename S::Output;
     PlainRun<P, run> pixels;
-    const int first = at.x - lane_index() * (run - 1);
+    const int first = at.x - block_.lane * (run - 1);
     FUSECV_UNROLL
     for (int i = 0; i < run; ++i)
-      pixels[i] = gatherer_.template gather<S>(inside(first + i * warp_size, at.y), others[i]...);
-    auto* row = reinterpret_cast<P*>(block_.warp_scratch());
+      pixels[i] = gatherer_.template gather<S>(inside(first + i * lanes, at.y), others[i]...);
+    auto* row = reinterpret_cast<P*>(block_.row_scratch());
     FUSECV_UNROLL
-    for (int i = 0; i < run; ++i) row[i * warp_size + lane_index()] = pixels[i];
+    for (int i = 0; i < run; ++i) row[i * lanes + block_.lane] = pixels[i];
     device::sync_warp();
-    const auto bytes = load_vector<ItemType<S::index, Values>>(row + lane_index() * run);
+    const auto bytes = load_vector<ItemType<S::index, Values>>(row + block_.lane * run);
     device::sync_warp();
     return from_image_order(bytes);
   }
@@ -315,11 +332,11 @@ class Strip {
   /// From a run per lane to the order in which `sample` takes pixels.
   template <class Run>
   FUSECV_DEVICE Run spread(Run pixels) const {
-    auto* row = reinterpret_cast<typename Run::value_type*>(block_.warp_scratch());
-    store_vector(row + lane_index() * run, pixels);
+    auto* row = reinterpret_cast<typename Run::value_type*>(block_.row_scratch());
+    store_vector(row + block_.lane * run, pixels);
     device::sync_warp();
     FUSECV_UNROLL
-    for (int i = 0; i < run; ++i) pixels[i] = row[i * warp_size + lane_index()];
+    for (int i = 0; i < run; ++i) pixels[i] = row[i * lanes + block_.lane];
     device::sync_warp();
     return pixels;
   }
@@ -329,6 +346,7 @@ class Strip {
   const Frame<Root>& frame_;
   int left_;  ///< The image column of the strip's first column
   Gatherer<Root, typename Block::Tables> gatherer_;
+  Array<Needed, deepest + 1> needed_;
   PerStep<Root, Cursor> cursors_;
   Sinks<Block> sinks_;
 };
@@ -341,7 +359,9 @@ void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) 
   constexpr bool in_shared = Plan<Root>::space == Space::shared;
   const Block<Plan<Root>, Work> block(parameters);
   if constexpr (in_shared) block.prepare();
-  device::wait_for_previous_kernel();
+  // Tiles are set up before waiting, unless that reads global memory.
+  if (!in_shared || Program<Root>::passes > 1 || parameters.tiles == 0)
+    device::wait_for_previous_kernel();
   if constexpr (!in_shared) block.prepare();
 
   // A block has one tile, unless it sums whole rows or arenas in global memory limit the blocks.
@@ -349,7 +369,11 @@ void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) 
   for (int index = device::block_index() * per_block; index < parameters.tiles;) {
     Frame<Root> frame;
     const Tile tile = parameters.work.locate(index, parameters.tile_size, frame);
-    Strip<Block<Plan<Root>, Work>>(block, tile, frame).march();
+    Strip<Block<Plan<Root>, Work>> strip(block, tile, frame);
+    strip.set_up();
+    device::wait_for_previous_kernel();
+    if (parameters.admits_next) device::allow_next_kernel();
+    strip.march();
     if constexpr (in_shared && !Plan<Root>::sums_rows) {
       break;
     } else if (++index % per_block == 0) {

@@ -2,7 +2,7 @@
 // memory. The host evaluates the same function for the architecture that the kernel was built for.
 #pragma once
 
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/row_loader.hpp>
 #include <fusecv/cuda/window_layout.hpp>
 #include <fusecv/graph/program.hpp>
 #include <fusecv/stages/bins.hpp>
@@ -61,17 +61,17 @@ constexpr Needs needs_of() {
 template <int Steps>
 struct Layout {
   int run = 0;    ///< Pixels per thread
-  int width = 0;  ///< Of a strip, halo included: a whole number of warps' runs
+  int width = 0;  ///< Of a strip, halo included: a whole number of runs for each thread
   int halo = 0;   ///< Columns at each side that the strip computes but does not output
-  int band = 0;
+  int depth = 0;  ///< Bands of input in flight
   int loading_levels = 0;
   bool tensor_cores = false;
   Space space = Space::shared;
 
   Array<int, Steps> table{};   ///< Byte offsets
   Array<int, Steps> buffer{};  ///< Of an input's rows, a window's buffers or a sink's bins
-  int warp_scratch = 0;        ///< The offset of the warps' scratch
-  int warp_bytes = 0;
+  int row_scratch = 0;         ///< The offset of the scratch that each row of the band has
+  int row_bytes = 0;
   int bytes = 0;
 };
 
@@ -107,10 +107,9 @@ struct Planner {
            }) != 0;
   }
 
-  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int band) const {
+  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int width) const {
     Layout<Steps> layout;
     layout.run = run;
-    layout.band = band;
     layout.tensor_cores = tensor_cores;
     for (int level = 0; level < facts.levels(); ++level) {
       layout.halo += greatest(
@@ -118,27 +117,27 @@ struct Planner {
       layout.loading_levels += loads(level) ? 1 : 0;
     }
     layout.halo = round_up(layout.halo, run);
-    layout.width = round_up(larger(4 * layout.halo, 1), warp_size * run);
+    layout.width = round_up(larger(4 * layout.halo, width), lanes_per_row * run);
+    int loaded = 0;
+    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * layout.width;
+    layout.depth = preferred_depth(facts.levels() > 1, loaded);
 
     for (int i = 0; i < Steps; ++i) {
       const Needs& step = needs[i];
-      const WindowLayout window(step.window, tensor_cores, layout.width, band,
+      const WindowLayout window(step.window, tensor_cores, layout.width, run,
                                 facts.lead(step.level + 1) - facts.lead(step.level));
+      if (step.loaded_pixel_bytes > 0) layout.bytes = round_up(layout.bytes, cache_line);
       layout.table[i] = layout.bytes;
       layout.buffer[i] = layout.bytes + step.table_bytes;
       layout.bytes =
           layout.buffer[i] + window.bytes + step.bins_bytes + step.column_sum_bytes * layout.width;
       if (step.loaded_pixel_bytes > 0)
-        layout.bytes += band * (layout.width * step.loaded_pixel_bytes + chunk);
-      if (step.stored_pixel_bytes > 0) {
-        layout.warp_bytes =
-            larger(layout.warp_bytes, warp_size * run * step.stored_pixel_bytes + chunk);
-      }
-      layout.warp_bytes = larger(
-          layout.warp_bytes, larger(window.warp_bytes, warp_size * run * step.sampled_pixel_bytes));
+        layout.bytes += layout.depth * band * loader_bytes(layout.width * step.loaded_pixel_bytes);
+      const int staged = larger(step.stored_pixel_bytes, step.sampled_pixel_bytes);
+      if (staged > 0) layout.row_bytes = larger(layout.row_bytes, lanes_per_row * run * staged + chunk);
     }
-    layout.warp_scratch = layout.bytes;
-    layout.bytes += warps * layout.warp_bytes;
+    layout.row_scratch = layout.bytes;
+    layout.bytes += band * layout.row_bytes;
     return layout;
   }
 
@@ -149,23 +148,15 @@ struct Planner {
                                 n.window.output_channels * n.window.output_sample_bytes);
       return larger(window, larger(n.loaded_pixel_bytes, n.stored_pixel_bytes));
     });
-    const bool filters_floats =
-        greatest([](const Needs& n) { return n.window.source_sample_bytes; }) == 4;
-    const int run = preferred_run(larger(widest, facts.gathers() ? 2 : 1),
-                                  facts.has(ops::Kind::sampler), filters_floats);
-    int loaded = 0;
-    for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * run;
-    const int band = preferred_band(facts.levels() > 1, loaded);
-    const bool matrices =
-        target.tensor_cores && greatest([](const Needs& n) { return n.window.byte_taps; }) != 0;
+    const int pixel_bytes = larger(widest, facts.gathers() ? 2 : 1);
+    const int run = preferred_run(pixel_bytes, facts.has(ops::Kind::sampler));
+    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler));
 
-    for (int rows = band; rows >= (matrices ? 16 : warps); rows /= 2) {
-      for (int pixels = run; pixels >= 4; pixels /= 2) {
-        const Layout<Steps> layout = arrange(target.tensor_cores, pixels, rows);
-        if (layout.bytes <= target.shared_bytes) return layout;
-      }
+    for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
+      const Layout<Steps> layout = arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
+      if (layout.bytes <= target.shared_bytes) return layout;
     }
-    Layout<Steps> layout = arrange(target.tensor_cores, run, band);
+    Layout<Steps> layout = arrange(target.tensor_cores, run, width);
     layout.space = Space::global;
     return layout;
   }
@@ -196,6 +187,12 @@ struct Planner {
     return bytes;
   }
 
+  /// Whether a thread's runs of a row are few and short enough to unroll.
+  constexpr bool unrolls(const Layout<Steps>& layout) const {
+    const auto long_window = [&](const Needs& n) { return !n.window.light(layout.tensor_cores, layout.run); };
+    return layout.width <= 32 * lanes_per_row && Steps <= most_unrolled_steps && !facts.gathers() && greatest(long_window) == 0;
+  }
+
   /// Windows so large that their taps alone fill a thread's registers.
   constexpr bool heavy() const {
     return greatest([](const Needs& n) { return n.window.radius_x + n.window.radius_y; }) > 32;
@@ -222,16 +219,21 @@ struct Plan {
   static constexpr int run = layout.run;
   static constexpr int width = layout.width;
   static constexpr int halo = layout.halo;
-  static constexpr int band = layout.band;
+  static constexpr int lanes = lanes_per_row;
+  static constexpr int runs = width / (lanes * run);  ///< Of a row, for each thread
+  static constexpr bool unrolled = runs == 1 || planner<Root>.unrolls(layout);
+  static constexpr int depth = layout.depth;
+  /// From a warp's first row to its second.
+  static constexpr int row_spacing = run == 4 && Program<Root>::levels > 1 ? 4 : 1;
   static constexpr bool tensor_cores = layout.tensor_cores;
   static constexpr Space space = layout.space;
   static constexpr int bytes = layout.bytes;
-  static constexpr int warp_scratch = layout.warp_scratch;
-  static constexpr int warp_bytes = layout.warp_bytes;
-  /// Each warp keeps this many rows in flight.
-  static constexpr int copy_groups = layout.loading_levels * band / warps;
+  static constexpr int row_scratch = layout.row_scratch;
+  static constexpr int row_bytes = layout.row_bytes;
+  /// Each thread keeps this many rows in flight.
+  static constexpr int copy_groups = layout.loading_levels * depth;
   static constexpr int blocks_per_sm =
-      wanted_blocks_per_sm(bytes, planner<Root>.heavy(), planner<Root>.total_bytes());
+      wanted_blocks_per_sm(bytes, Program<Root>::levels > 1, planner<Root>.heavy(), planner<Root>.total_bytes());
   static constexpr bool sums_columns = planner<Root>.work().sums_columns;
   static constexpr bool sums_rows = planner<Root>.work().sums_rows;
 

@@ -1,7 +1,7 @@
 // A window's memory in a block: a planar ring of input rows, and a planar band of output rows.
 #pragma once
 
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/chunks.hpp>
 #include <fusecv/cuda/window_layout.hpp>
 
 namespace fusecv::detail::cuda {
@@ -13,28 +13,64 @@ FUSECV_DEVICE Word round_to_bytes(const Rounding& rounding, const Array<Word, 4>
                       rounding.scaled(sums[3]), rounding.result_byte);
 }
 
-/// A lane's share of the border columns of one strip: where each comes from and where it goes.
-template <int Radius>
+/// Taps `first` to `first + 3` of 8-bit taps; zero outside the filter.
+template <class Taps>
+FUSECV_DEVICE Word four_taps(const Taps& taps, int first) {
+  const auto word = [&](int i) {
+    return is_below(i, Taps::size / 4) ? load_vector<Word>(&taps[4 * i]) : 0;
+  };
+  return funnel_right(word(first >> 2), word((first >> 2) + 1), 8 * (first & 3));
+}
+
+/// Sample `i` counted from `aligned`, which is aligned to four samples; `i` may be any offset.
+template <class T>
+FUSECV_DEVICE T sample_at(const T* aligned, int i) {
+  if constexpr (is_byte<T>) {
+    return byte_of(load_vector<Word>(aligned + (i & ~3)), i & 3);
+  } else {
+    return static_cast<const T*>(__builtin_assume_aligned(aligned, 4 * sizeof(T)))[i];
+  }
+}
+
+/// The same for ops that only order samples, but bytes come as the pair of `i` and `i + 2`.
+template <class T>
+FUSECV_DEVICE auto ordered_at(const T* aligned, int i) {
+  if constexpr (is_byte<T>) {
+    const Word word = load_vector<Word>(aligned + (i & ~3));
+    if ((i & 3) < 2) return lanes::Pair{permute(word, 0, 0x4240 + 0x0101 * (i & 3))};
+    const Word next = load_vector<Word>(aligned + (i & ~3) + 4);
+    return lanes::Pair{permute(word, next, 0x0200 + 0x0101 * (i & 3)) & 0x00ff00ff};
+  } else {
+    return sample_at(aligned, i);
+  }
+}
+
+/// A thread's share of the border columns of its row: where each comes from and where it goes.
+template <int Radius, int Lanes>
 struct BorderColumns {
   static constexpr int none = -1;
   static constexpr int constant = 0xffff;
 
-  bool any;                                             ///< In the whole warp
-  Array<int, divide_up(2 * Radius, warp_size)> copies;  ///< target << 16 | source
+  int any;                                             ///< In the whole block
+  Array<int, divide_up(2 * Radius, Lanes)> copies;  ///< target << 16 | source
 };
 
-/// `Shape` has the constants `width`, `band`, `run`, `tensor_cores` and `space`.
+/// `Shape` has the constants `width`, `run`, `lanes`, `tensor_cores` and `space`.
 template <class AnyOp, class Shape, int Lead>
 class LineBuffers {
   static constexpr WindowLayout layout{window_facts<AnyOp>(), Shape::tensor_cores, Shape::width,
-                                       Shape::band, Lead};
+                                       Shape::run, Lead};
   static constexpr int ring_rows = layout.ring_rows;
   static constexpr int source_pitch = layout.source_pitch;
   static constexpr int output_pitch = layout.output_pitch;
   static constexpr int table_rows = layout.table_rows;
-  static constexpr int output_offset = layout.output;
+  static constexpr int output_start = layout.output;
   static constexpr int table_offset = layout.table;
   static constexpr int fragments_offset = layout.fragments;
+  static constexpr int vectors = layout.vectors;
+  static constexpr int vector_pitch = layout.vector_pitch;
+  static constexpr int column_bytes = window_facts<AnyOp>().column_bytes;
+  static constexpr int vector_size = Shape::run * column_bytes / vectors;
 
  public:
   using Op = AnyOp;
@@ -45,10 +81,11 @@ class LineBuffers {
   static constexpr Engine engine = layout.engine;
   static constexpr Space space = Shape::space;
   static constexpr int width = Shape::width;
-  static constexpr int band = Shape::band;
+  static constexpr int run = Shape::run;
   static constexpr int reach = layout.reach;
   static constexpr int bytes = layout.bytes;
-  static constexpr int warp_bytes = layout.warp_bytes;
+  static constexpr bool in_two_passes = window_facts<Op>().in_two_passes(Shape::tensor_cores);
+  static constexpr bool light = window_facts<Op>().light(Shape::tensor_cores, run);
   /// Samples from one channel of a source row to the next.
   static constexpr int plane_stride = (ring_rows + 1) * source_pitch / int{sizeof(T)};
 
@@ -67,22 +104,22 @@ class LineBuffers {
 
   /// Puts a run at `column` of the strip, in image row `y`.
   template <class Run>
-  FUSECV_DEVICE void put(int y, int column, const Run& run) const {
-    const auto native = to_native(run);
+  FUSECV_DEVICE void put(int y, int column, const Run& pixels) const {
+    const auto native = to_native(pixels);
     T* row = ring_row(slot_of(y)) + column;
     FUSECV_UNROLL
     for (int c = 0; c < Source::channels; ++c)
       store_vector(row + c * plane_stride, channel_of(native, c));
   }
 
-  using Border = BorderColumns<Op::radius_x>;
+  using Border = BorderColumns<Op::radius_x, Shape::lanes>;
 
-  /// The border of a strip that starts at image column `left`.
+  /// The border of a strip that starts at image column `left`. The whole warp calls it.
   FUSECV_DEVICE static Border border_of(const Op& op, int left, int image_width) {
-    Border border{left < 0 || left + width > image_width, {}};
+    Border border{device::kept_uniform(left < 0 || left + width > image_width ? 1 : 0), {}};
     FUSECV_UNROLL
-    for (int k = 0; border.any && k < border.copies.size; ++k) {
-      const int i = k * warp_size + lane_index();
+    for (int k = 0; border.any != 0 && k < border.copies.size; ++k) {
+      const int i = k * Shape::lanes + lane_index<Shape::lanes>();
       const int x = i < Op::radius_x ? -1 - i : image_width + i - Op::radius_x;
       const int source = borderInterpolate(x, image_width, op.border_type);
       const bool needed =
@@ -93,9 +130,9 @@ class LineBuffers {
     return border;
   }
 
-  /// Called by the warp that put row `y`: writes the border where the strip passes an edge.
+  /// Called by a whole warp, for the row `y` that each thread put: writes the border where the strip passes an edge.
   FUSECV_DEVICE void extend(const Op& op, int y, const Border& border) const {
-    if (!border.any) return;
+    if (border.any == 0) return;
     device::sync_warp();
     T* row = ring_row(slot_of(y));
     FUSECV_UNROLL
@@ -113,9 +150,9 @@ class LineBuffers {
   }
 
   /// Called by the whole block: finds the ring rows under the band whose first output row is `top`.
-  FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height) const {
+  FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height, int thread) const {
     FUSECV_NO_UNROLL
-    for (int i = device::thread_index(); i < table_rows; i += threads) {
+    for (int i = thread; i < table_rows; i += threads) {
       const int y = borderInterpolate(top - Op::radius_y + i, image_height, op.border_type);
       table()[i] = (y < 0 ? ring_rows : slot_of(y)) * source_pitch;
     }
@@ -126,31 +163,59 @@ class LineBuffers {
     return reinterpret_cast<const T*>(memory_ + table()[i]);
   }
 
-  FUSECV_DEVICE typename Output::Sample* output_row(int row, int channel) const {
-    return reinterpret_cast<typename Output::Sample*>(memory_ + output_offset +
-                                                      (channel * band + row) * output_pitch);
+  /// In bytes, from the first output.
+  FUSECV_DEVICE static int output_offset(int row, int channel) {
+    return (channel * band + row) * output_pitch;
   }
 
-  /// The filtered run at `column` of the strip, in row `row` of the band.
-  FUSECV_DEVICE NativeRun<Output, Shape::run> get(int row, int column) const {
-    using Plane = NativeRun<Pixel<typename Output::Sample, 1>, Shape::run>;
-    NativeRun<Output, Shape::run> run;
-    FUSECV_UNROLL
-    for (int c = 0; c < Output::channels; ++c) {
-      const Plane plane = load_vector<Plane>(output_row(row, c) + column);
-      FUSECV_UNROLL
-      for (int i = 0; i < Plane::size; ++i) run[i][c] = plane[i][0];
-    }
-    return run;
+  FUSECV_DEVICE typename Output::Sample* output_row(int row, int channel) const {
+    return reinterpret_cast<typename Output::Sample*>(memory_ + output_start + output_offset(row, channel));
   }
+
+  FUSECV_DEVICE NativeRun<Output, run> output_run(int row, int column) const {
+    using Plane = NativeRun<Pixel<typename Output::Sample, 1>, run>;
+    Array<Plane, Output::channels> planes;
+    FUSECV_UNROLL
+    for (int c = 0; c < Output::channels; ++c)
+      planes[c] = load_vector<Plane>(output_row(row, c) + column);
+    return join_channels<Output>(planes);
+  }
+
+  /// Between two passes: the first vector of the run that starts at `column`.
+  FUSECV_DEVICE std::uint8_t* run_columns(int row, int channel, int column) const {
+    return reinterpret_cast<std::uint8_t*>(output_row(row, channel)) +
+           static_cast<unsigned>(column) * column_bytes / vectors;
+  }
+
+  /// Between two passes: the four columns from `x`.
+  FUSECV_DEVICE std::uint8_t* columns(int row, int channel, int x) const {
+    const unsigned byte = (x & (run - 1)) * column_bytes;
+    return run_columns(row, channel, x & ~(run - 1)) + byte / vector_size * vector_pitch + byte % vector_size;
+  }
+
+  /// The columns around one run.
+  struct Columns {
+    const std::uint8_t* first;
+
+    /// Value `i` counted from the run's start, which may be any offset.
+    template <class Value>
+    FUSECV_DEVICE Value at(int i) const {
+      constexpr int values = vector_size / sizeof(Value);
+      const int vector = (i & ~(values - 1)) / values;
+      const int offset = (vector & (vectors - 1)) * vector_pitch + (vector & ~(vectors - 1)) / vectors * vector_size;
+      const auto words = device::joined(load_vector<Array<Word, vector_size / 4>>(first + offset));
+      return bit_cast<Array<Value, values>>(words)[i & (values - 1)];
+    }
+  };
 
   FUSECV_DEVICE Word* fragments() const {
     return reinterpret_cast<Word*>(memory_ + fragments_offset);
   }
 
  private:
+  /// A warp with one of the image's first rows may also hold a row above it.
   FUSECV_DEVICE static int slot_of(int y) {
-    return static_cast<int>(static_cast<unsigned>(y) % ring_rows);
+    return static_cast<int>(static_cast<unsigned>(y + band) % ring_rows);
   }
   FUSECV_DEVICE T* ring_row(int slot) const {
     return reinterpret_cast<T*>(memory_ + slot * source_pitch);

@@ -4,6 +4,8 @@
 
 #include <fusecv/cuda/block_filter.hpp>
 #include <fusecv/cuda/grid_reduce.hpp>
+#include <fusecv/cuda/row_loader.hpp>
+#include <fusecv/cuda/row_storer.hpp>
 #include <fusecv/memory/view.hpp>
 
 namespace fusecv::block {
@@ -35,7 +37,8 @@ FUSECV_DEVICE auto map(const Run<P>& run, const Function& function) {
 /// Coalesced loads and stores at any alignment. A whole warp makes each call.
 template <class P>
 class Rows {
-  using Loader = detail::cuda::RowLoader<P, row_width>;
+  using Loader = detail::cuda::RowLoader<P, row_width, run_length, detail::cuda::warp_size>;
+  using Storer = detail::cuda::RowStorer<P, run_length, detail::cuda::warp_size>;
 
  public:
   struct alignas(16) Storage {
@@ -46,15 +49,16 @@ class Rows {
 
   /// The pixels from `start`, whose x may be outside the image. Pixels outside are undefined.
   FUSECV_DEVICE Run<P> load(ImageView<const P> image, Point start) const {
-    const Loader loader(
+    Loader loader(
         {reinterpret_cast<std::uint8_t*>(const_cast<P*>(image.data())), image.pitch()},
-        image.width(), start.x);
-    loader.request(buffer_, start.y);
+        image.width(), start, buffer_);
+    loader.request(start.y, true);
+    loader.fetch_ends(start.y, true);
     detail::device::commit_copies();
-    loader.template finish<1>(buffer_, start.y, 0, [](int /*y*/) { return true; });
     detail::device::wait_for_copies<0>();
+    loader.deliver_ends();
     detail::device::sync_warp();
-    const auto run = loader.template read<run_length>(buffer_, start.y, column());
+    const auto run = loader.read(0);
     detail::device::sync_warp();
     return detail::cuda::to_plain(run);
   }
@@ -64,9 +68,10 @@ class Rows {
                            int margin = 0) const {
     const int begin = detail::larger(start.x + margin, 0);
     const int end = detail::smaller(start.x + row_width - margin, image.width());
-    if (begin < end)
-      detail::cuda::store_runs<P, run_length>(run, buffer_, image.row(start.y), start.x, begin,
-                                              end);
+    if (begin >= end) return;
+    const Storer storer{buffer_, detail::cuda::lane_index()};
+    storer.store(run, storer.own_unit(reinterpret_cast<std::uint8_t*>(image.row(start.y) + start.x)),
+                  [&](auto part) { part(begin - start.x, end - start.x); });
   }
 
  private:
@@ -80,7 +85,7 @@ template <class Op>
 class TileFilter {
   struct Shape {
     static constexpr int width = row_width;
-    static constexpr int band = 16;
+    static constexpr int lanes = detail::cuda::warp_size;
     static constexpr int run = run_length;
     static constexpr bool tensor_cores = detail::cuda::target_of(FUSECV_ARCH).tensor_cores;
     static constexpr detail::cuda::Space space = detail::cuda::Space::shared;
@@ -91,11 +96,10 @@ class TileFilter {
   /// The pixels at each end of a warp's row that are inputs only.
   static constexpr int margin = detail::round_up(Op::radius_x, run_length);
   static constexpr int width = row_width - 2 * margin;
-  static constexpr int height = Shape::band;
+  static constexpr int height = detail::cuda::band;
 
   struct alignas(16) Storage {
     std::uint8_t buffers[Filter::bytes];
-    std::uint8_t scratch[warps][Filter::warp_bytes + 16];
   };
 
   /// Filters the tile whose first output is `corner`; the whole block calls it. Each warp calls
@@ -109,17 +113,17 @@ class TileFilter {
     const int bottom = detail::smaller(corner.y + height, image.height);
     const auto border = Filter::border_of(op, left, image.width);
     filter.prepare(op);
-    filter.locate_rows(op, corner.y, image.height);
+    filter.locate_rows(op, corner.y, image.height, detail::device::thread_index());
     for (int y = detail::larger(corner.y - Op::radius_y, 0) + warp();
          y < detail::smaller(bottom + Op::radius_y, image.height); y += warps) {
       filter.put(y, column(), source(Point{left, y}));
       filter.extend(op, y, border);
     }
     detail::device::sync_block();
-    filter.filter(op, storage.scratch[warp()], warp(), image.width - left);
+    filter.filter(op, warp(), detail::device::thread_index(), image.width - left);
     detail::device::sync_block();
     for (int y = corner.y + warp(); y < bottom; y += warps) {
-      sink(Point{left, y}, detail::cuda::to_plain(filter.get(y - corner.y, column())));
+      sink(Point{left, y}, detail::cuda::to_plain(filter.get(op, y - corner.y, column())));
     }
   }
 };

@@ -148,4 +148,15 @@ FUSECV_DEVICE auto channel_of(const Run& run, int channel) {
   return plane;
 }
 
+/// A run of pixels `P` from a run per channel.
+template <class P, class Planes>
+FUSECV_DEVICE auto join_channels(const Planes& planes) {
+  using Plane = typename Planes::value_type;
+  Array<typename P::template With<typename Plane::value_type::Sample>, Plane::size> run;
+  FUSECV_UNROLL
+  for (int i = 0; i < Plane::size * P::channels; ++i)
+    run[i / P::channels][i % P::channels] = planes[i % P::channels][i / P::channels][0];
+  return run;
+}
+
 }  // namespace fusecv::detail::cuda

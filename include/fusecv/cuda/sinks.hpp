@@ -3,9 +3,17 @@
 
 #include <fusecv/cuda/bit_store.hpp>
 #include <fusecv/cuda/block.hpp>
+#include <fusecv/cuda/row_storer.hpp>
 #include <fusecv/stages/statistics.hpp>
 
 namespace fusecv::detail::cuda {
+
+/// Where one of a thread's runs lies.
+struct RunPlace {
+  Point start;
+  int index;    ///< Among the thread's runs of this row
+  bool wanted;  ///< Whether the row is the tile's
+};
 
 template <class Block>
 class Sinks {
@@ -13,37 +21,37 @@ class Sinks {
   using Root = typename Block::Root;
   using Kind = ops::Kind;
   static constexpr int run = Plan::run;
-  static constexpr bool one_run_per_row = Plan::width == warp_size * run;
+  static constexpr int lanes = Plan::lanes;
+  static constexpr int stretch = lanes * run;  ///< The columns that a row's threads take at once
   using Counts = PackedRun<Gray8, run>;
 
  public:
   /// Called by the whole block at the start of a tile.
   FUSECV_DEVICE Sinks(const Block& block, const Tile& tile, const Frame<Root>& frame)
       : block_(block), tile_(tile), frame_(frame) {
-    if constexpr (one_run_per_row)
-      valid_ = columns_of_tile(tile.left - Plan::halo + lane_index() * run);
+    FUSECV_UNROLL
+    for (int i = 0; i < valid_.size; ++i) valid_[i] = columns_of_tile(i);
     for_each_step<Root>([&](auto step) { this->template begin<decltype(step)>(); });
   }
 
-  /// Takes this thread's run, which starts at `at` and at `column` of the strip. The whole warp
-  /// calls it.
+  /// Takes one of this thread's runs. The whole warp calls it.
   template <class S, class Run, class... Mask>
-  FUSECV_DEVICE void accept(Point at, [[maybe_unused]] int column, const Run& pixels,
-                            const Mask&... mask) {
-    [[maybe_unused]] auto counts = valid(at.x);
+  FUSECV_DEVICE void accept(RunPlace place, const Run& pixels, const Mask&... mask) {
+    [[maybe_unused]] auto counts = valid(place.index);
     (keep_where(counts, to_native(mask)), ...);
     if constexpr (S::kind == Kind::store) {
-      store<S>(at, pixels);
+      store<S>(place, pixels);
     } else if constexpr (S::kind == Kind::reduction) {
       constexpr bool packed = S::Op::lanewise && is_packed<Run>;
-      block_.template op<S>().add(item<S::result>(totals_), at, to_form<packed>(pixels),
+      if (!place.wanted) return;
+      block_.template op<S>().add(item<S::result>(totals_), place.start, to_form<packed>(pixels),
                                   to_form<packed>(counts));
     } else if constexpr (S::kind == Kind::histogram) {
-      count_bins<S>(to_plain(pixels), to_plain(counts));
+      if (place.wanted) count_bins<S>(to_plain(pixels), to_plain(counts));
     } else if constexpr (S::Op::summed == ops::Lines::rows) {
-      add_to_row<S>(at, pixels, counts);
-    } else {
-      add_to_columns<S>(column, to_plain(pixels));
+      add_to_row<S>(place, pixels, counts);
+    } else if (place.wanted) {
+      add_to_columns<S>(place.start.x - left(), to_plain(pixels));
     }
   }
 
@@ -63,6 +71,14 @@ class Sinks {
   }
 
  private:
+  /// What a thread works out once per tile for an image that it stores.
+  struct OutputCursor {
+    std::uint8_t* own;  ///< Its first unit of the strip, in row 0
+    int offset;         ///< Of that unit, from the tile's first byte
+    int bytes;          ///< Of a row of the tile
+    Word ragged;        ///< Bit `index % 32`: that stretch may not be stored in aligned units
+  };
+
   template <class S>
   static constexpr int bin_words = [] {
     constexpr Needs needs = needs_of<S>();
@@ -83,8 +99,12 @@ class Sinks {
     return frame_.planes[S::plane].template row<typename S::Output>(y);
   }
 
-  /// 255 for the pixels of a run from `x` that are the tile's own.
-  FUSECV_DEVICE Counts columns_of_tile(int x) const {
+  /// The image column of the strip's first column.
+  FUSECV_DEVICE int left() const { return tile_.left - Plan::halo; }
+
+  /// 255 for the pixels of this thread's run number `index` that are the tile's own.
+  FUSECV_DEVICE Counts columns_of_tile(int index) const {
+    const int x = left() + index * stretch + block_.lane * run;
     const auto below = [](int count) { return (Word{1} << smaller(larger(count, 0), +run)) - 1; };
     const Word bits = below(tile_.x_end - x) & ~below(tile_.x_begin - x);
     Counts counts;
@@ -94,7 +114,7 @@ class Sinks {
     return counts;
   }
 
-  FUSECV_DEVICE Counts valid(int x) const { return one_run_per_row ? valid_ : columns_of_tile(x); }
+  FUSECV_DEVICE Counts valid(int index) const { return Plan::unrolled ? valid_[index] : columns_of_tile(index); }
 
   template <class Mask>
   FUSECV_DEVICE static void keep_where(Mask& counts, const Mask& mask) {
@@ -109,31 +129,67 @@ class Sinks {
       item<S::result>(totals_) = ops::starting_total(
           block_.template op<S>(),
           first_pass.stride == 0 ? nullptr : &first_pass.template of<S>(tile_.item));
+    } else if constexpr (S::kind == Kind::store) {
+      if constexpr (!S::Op::packs_bits) outputs_[S::output] = locate_output<S>();
     } else if constexpr (bin_words<S> > 0) {
       for (int i = device::thread_index(); i < bin_words<S>; i += threads) bins<S, Word>()[i] = 0;
       device::sync_block();
     }
   }
 
+  template <class S>
+  FUSECV_DEVICE RowStorer<typename S::Output, run, lanes> storer() const {
+    return {block_.row_scratch(), block_.lane};
+  }
+
+  template <class S>
+  FUSECV_DEVICE OutputCursor locate_output() const {
+    constexpr int pixel = sizeof(typename S::Output);
+    constexpr int partial = decltype(storer<S>())::unit - 1;
+    const Plane plane = frame_.planes[S::plane];
+    std::uint8_t* first = plane.data + left() * pixel;
+    const auto cut_at = [](unsigned column) {
+      return Word{(column * pixel & partial) != 0} << column / stretch % 32;
+    };
+    const bool aligned = ((misalignment(first) | plane.pitch) & partial) == 0 &&
+                         !block_.parameters.work.is_covered(S::output, tile_);
+    const Word ragged = aligned ? cut_at(tile_.x_begin - left()) | cut_at(tile_.x_end - left()) : ~Word{0};
+    return {device::kept_global(storer<S>().own_unit(first)),
+            device::kept(storer<S>().own_unit((left() - tile_.x_begin) * pixel)),
+            device::kept_uniform((tile_.x_end - tile_.x_begin) * pixel),
+            static_cast<Word>(device::kept_uniform(static_cast<int>(ragged)))};
+  }
+
   template <class S, class Run>
-  FUSECV_DEVICE void store(Point at, const Run& pixels) const {
-    const int x = at.x - lane_index() * run;
-    const int begin = larger(x, tile_.x_begin);
-    const int end = smaller(x + warp_size * run, tile_.x_end);
-    if (!one_run_per_row && begin >= end) return;
-    block_.parameters.work.visible_parts(S::output, tile_, at.y, begin, end, [&](int from, int to) {
-      using P = typename S::Output;
-      if constexpr (S::Op::packs_bits) {
-        store_bits<run>(pixels, reinterpret_cast<Word*>(output_row<S>(at.y)), at.x, from, to);
-      } else if constexpr (S::Op::planes == 1) {
-        store_runs<P, run>(pixels, block_.warp_scratch(), output_row<S>(at.y), x, from, to);
-      } else {
-        FUSECV_UNROLL
-        for (int c = 0; c < S::Op::planes; ++c) {
-          store_runs<P, run>(channel_of(pixels, c), block_.warp_scratch(),
-                             output_row<S>(c * frame_.size.height + at.y), x, from, to);
-        }
-      }
+  FUSECV_DEVICE void store(RunPlace place, const Run& pixels) const {
+    if constexpr (S::Op::packs_bits) {
+      const int end = place.wanted ? tile_.x_end : 0;
+      store_bits<run, lanes>(pixels, reinterpret_cast<Word*>(output_row<S>(place.start.y)), place.start.x, tile_.x_begin, end);
+    } else if constexpr (S::Op::planes == 1) {
+      store_plane<S>(place, place.start.y, pixels);
+    } else {
+      FUSECV_UNROLL
+      for (int c = 0; c < S::Op::planes; ++c)
+        store_plane<S>(place, c * frame_.size.height + place.start.y, channel_of(pixels, c));
+    }
+  }
+
+  template <class S, class Run>
+  FUSECV_DEVICE void store_plane(RunPlace place, int row, const Run& pixels) const {
+    const OutputCursor& cursor = outputs_[S::output];
+    const int skipped = place.index * stretch * int{sizeof(typename S::Output)};
+    std::uint8_t* own = Plane{cursor.own, frame_.planes[S::plane].pitch}.row(row) + skipped;
+    if ((cursor.ragged >> place.index % 32 & 1) == 0) {
+      storer<S>().store_aligned(pixels, own, cursor.offset + skipped, place.wanted ? cursor.bytes : 0);
+      return;
+    }
+    storer<S>().store(pixels, own, [&](auto part) {
+      const int x = left() + place.index * stretch;
+      const int begin = larger(x, tile_.x_begin);
+      const int end = smaller(x + stretch, tile_.x_end);
+      if (!place.wanted || begin >= end) return;
+      block_.parameters.work.visible_parts(S::output, tile_, place.start.y, begin, end,
+                                           [&](int from, int to) { part(from - x, to - x); });
     });
   }
 
@@ -154,17 +210,17 @@ class Sinks {
   }
 
   template <class S, class Run>
-  FUSECV_DEVICE void add_to_row(Point at, const Run& pixels, const Counts& counts) const {
+  FUSECV_DEVICE void add_to_row(RunPlace place, const Run& pixels, const Counts& counts) const {
     using Sum = typename S::Op::Sum;
     using T = typename S::template Argument<0>::Output::Sample;
     const auto sums = ops::sum_samples<T>(pixels, to_form<is_packed<Run>>(counts));
     const bool first = block_.parameters.tile_size.whole_rows && tile_.x_begin == 0 &&
-                       at.x == tile_.left - Plan::halo;
+                       place.index == 0;
     FUSECV_UNROLL
     for (int c = 0; c < S::Output::channels; ++c) {
-      const Sum sum = device::warp_sum(static_cast<Sum>(sums[c]));
-      if (lane_index() != 0) continue;
-      Sum& total = (*output_row<S>(at.y))[c];
+      const Sum sum = device::sum_lanes<lanes>(static_cast<Sum>(sums[c]));
+      if (block_.lane != 0 || !place.wanted) continue;
+      Sum& total = (*output_row<S>(place.start.y))[c];
       first ? void(total = sum) : device::atomic_add(&total, sum);
     }
   }
@@ -229,7 +285,7 @@ class Sinks {
         device::atomic_add(
             column_sums<S>() + tile_.x_begin * channels + i,
             bins<S, typename S::Op::Sum>()[column_bin(
-                Plan::halo + tile_.x_begin - tile_.left + i / channels, i % channels)]);
+                tile_.x_begin - left() + i / channels, i % channels)]);
       }
       device::sync_block();
     }
@@ -256,7 +312,8 @@ class Sinks {
   const Block& block_;
   const Tile& tile_;
   const Frame<Root>& frame_;
-  Counts valid_{};
+  Array<Counts, Plan::unrolled ? Plan::runs : 0> valid_{};
+  Array<OutputCursor, Program<Root>::outputs> outputs_{};
   PerResult<Root, ThreadTotal> totals_;
 };
 

@@ -46,7 +46,6 @@ class Tiler {
   int widest = 0;  ///< The outputs across a full strip
   int halo = 0;
   int halo_rows = 0;
-  int band = 0;
   KindOfWork work;
 
   TileSize equal_images(Size image, int items, int lead) {
@@ -78,8 +77,14 @@ class Tiler {
     return last_;
   }
 
+ /// Whether a kernel that starts beside this one would still spread evenly over the SMs. With
+  /// room for some of its blocks, the rest would crowd onto the first SMs to finish.
+  bool leaves_even_room(int blocks) const {
+    return 2 * divide_up(blocks, sms) <= blocks_per_sm || blocks > (blocks_per_sm - 1) * sms;
+  }
+
  private:
-  int unit_rows() const { return work.filters ? band : warps; }
+  int unit_rows() const { return work.filters ? band : band / 2; }
 
   int cuts(std::int64_t count, int rows) const {
     const double extra_rows =

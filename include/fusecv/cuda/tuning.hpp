@@ -9,6 +9,12 @@ inline constexpr int warp_size = 32;
 inline constexpr int warps = 8;
 inline constexpr int threads = warps * warp_size;
 
+/// A block takes a band of rows at a time, and each thread stays with one row of the band.
+inline constexpr int band = 16;
+inline constexpr int lanes_per_row = threads / band;
+
+inline constexpr int cache_line = 128;
+
 /// What code compiled for one architecture may assume of every GPU that can run it.
 struct Target {
   bool tensor_cores;
@@ -30,24 +36,33 @@ constexpr Target target_of(int arch) {
 
 }  // namespace FUSECV_MODE
 
-/// Pixels per thread: 16 to 32 bytes of the widest pixel, since starting a row costs as much as a
-/// few hundred pixels of it. Two cases take four. A warp's gathered reads then stay close together,
-/// and float windows avoid bank conflicts: a 5x5 Gaussian at 4K takes 33 us on an H200, not 42.
-constexpr int preferred_run(int widest_pixel_bytes, bool samples, bool filters_floats) {
-  if (samples || filters_floats || widest_pixel_bytes > 4) return 4;
+/// Pixels that a thread takes at once: 16 bytes of the widest pixel, or the nearest that shared
+/// memory serves without bank conflicts. Samplers take few, to keep a warp's reads close together.
+constexpr int preferred_run(int widest_pixel_bytes, bool samples) {
+  if (samples || widest_pixel_bytes >= 4) return 4;
   return widest_pixel_bytes == 1 ? 16 : 8;
 }
 
-/// Rows per step. Without windows it only sets how many rows a warp has in flight.
-constexpr int preferred_band(bool has_windows, int input_bytes_per_run) {
-  return has_windows || input_bytes_per_run > 32 ? 2 * warps : 4 * warps;
+/// Columns of a strip: 512 to 1024 bytes of the widest pixel.
+constexpr int preferred_width(int widest_pixel_bytes, bool samples) {
+  if (samples || widest_pixel_bytes > 4) return 128;
+  return widest_pixel_bytes == 1 ? 512 : 256;
 }
 
+/// Bands of input in flight. With windows, one arrives while the block filters the one before.
+constexpr int preferred_depth(bool has_windows, int input_row_bytes) {
+  return has_windows || input_row_bytes > 1024 ? 1 : 2;
+}
+
+/// A thread's runs of a row, and a window's channels, are unrolled up to this much work.
+inline constexpr int most_unrolled_steps = 16;
+inline constexpr int most_unrolled_taps = 256;
+
 /// The blocks per SM that the compiler leaves registers for.
-constexpr int wanted_blocks_per_sm(int arena_bytes, bool heavy, int total_bytes) {
+constexpr int wanted_blocks_per_sm(int arena_bytes, bool filters, bool heavy, int total_bytes) {
   if (heavy) return 1;
   if (total_bytes > 64) return 2;
-  return arena_bytes > (72 << 10) ? 2 : arena_bytes > 57000 ? 3 : 4;
+  return arena_bytes > (74 << 10) ? 2 : filters || arena_bytes > 57000 ? 3 : 4;
 }
 
 /// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in

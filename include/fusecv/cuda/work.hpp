@@ -6,6 +6,23 @@
 
 namespace fusecv::detail::cuda {
 
+/// Divides numbers up to 2^30 with a multiplication.
+struct Divisor {
+  int value = 1;
+  int shift = 0;
+  std::uint32_t multiplier = 0;
+
+  Divisor() = default;
+  explicit Divisor(int divisor) : value(divisor) {
+    while (std::int64_t{1} << shift < divisor) ++shift;
+    multiplier = static_cast<std::uint32_t>(divide_up<std::int64_t>(std::int64_t{1} << (31 + shift), divisor));
+  }
+
+  FUSECV_INLINE int quotient(int number) const {
+    return static_cast<int>(static_cast<Word>(std::uint64_t{multiplier} * static_cast<Word>(2 * number) >> 32) >> shift);
+  }
+};
+
 struct Tile {
   int item;
   int index;          ///< Among all tiles of the launch
@@ -47,11 +64,10 @@ struct TileSize {
     return strips(image) * static_cast<int>(divide_up(height, units));
   }
 
+  /// The tile is in row `cut` of its item's tiles, which has `across` of them.
   FUSECV_INLINE Tile tile(int index, int item_index, int first_of_item, int tiles_of_item,
-                          Size image) const {
-    const auto local = static_cast<unsigned>(index - first_of_item);
-    const auto across = static_cast<unsigned>(strips(image));
-    const int x = static_cast<int>(local % across) * width - lead_in;
+                          int across, int cut, Size image) const {
+    const int x = (index - first_of_item - cut * across) * width - lead_in;
     return {item_index,
             index,
             first_of_item,
@@ -59,8 +75,8 @@ struct TileSize {
             x,
             larger(x, 0),
             smaller(x + width, image.width),
-            top(local / across),
-            smaller(top(local / across + 1), image.height)};
+            top(cut),
+            smaller(top(cut + 1), image.height)};
   }
 };
 
@@ -69,16 +85,22 @@ template <class Root>
 struct RegularWork {
   Frame<Root> first;
   Array<std::ptrdiff_t, decltype(Frame<Root>::planes)::size> steps;
-  int tiles_per_item;
+  Divisor strips;
+  Divisor tiles_per_item;
 
   FUSECV_DEVICE Tile locate(int index, TileSize size, Frame<Root>& frame) const {
-    const int item_index = index < tiles_per_item ? 0 : index / tiles_per_item;
+    const int item_index = tiles_per_item.quotient(index);
     frame = first;
     FUSECV_UNROLL
     for (int i = 0; i < steps.size; ++i)
-      frame.planes[i].data = device::computed_once(first.planes[i].data + item_index * steps[i]);
-    return size.tile(index, item_index, item_index * tiles_per_item, tiles_per_item, frame.size);
+      frame.planes[i].data = Plane{first.planes[i].data, steps[i]}.row(item_index);
+    const int first_tile = item_index * tiles_per_item.value;
+    return size.tile(index, item_index, first_tile, tiles_per_item.value, strips.value,
+                     strips.quotient(index - first_tile), frame.size);
   }
+
+  /// Whether a later item writes some of this one's output.
+  FUSECV_DEVICE bool is_covered(int /*output*/, const Tile& /*tile*/) const { return false; }
 
   /// Calls `store(begin, end)` for the parts of a row's columns that this item writes.
   template <class Store>
@@ -130,7 +152,12 @@ struct ListWork {
     }
     frame = read(low, [](const ListItem<Root>& it) { return it.frame; });
     const int first = low == 0 ? 0 : end_tile(low - 1);
-    return size.tile(index, low, first, end_tile(low) - first, frame.size);
+    const int across = size.strips(frame.size);
+    return size.tile(index, low, first, end_tile(low) - first, across, (index - first) / across, frame.size);
+  }
+
+  FUSECV_DEVICE bool is_covered(int output, const Tile& tile) const {
+    return (read(tile.item, [](const ListItem<Root>& it) { return it.covered; }) >> output & 1) != 0;
   }
 
   /// Leaves out what later boxes cover, so the last box wins whichever block runs last.
@@ -143,8 +170,7 @@ struct ListWork {
                     it.frame.size.height};
       });
     };
-    const bool covered =
-        (read(tile.item, [](const ListItem<Root>& it) { return it.covered; }) >> output & 1) != 0;
+    const bool covered = is_covered(output, tile);
     const Rect own = box(tile.item);
     while (begin < end) {
       int visible_end = end;

@@ -91,7 +91,7 @@ class Describer {
 #if FUSECV_HAS_CUDA
   bool describe_kernel(const cuda::KernelInfo& info) {
     const bool in_shared = info.arena_bytes == 0;
-    out_ << "  tiles: up to " << info.tiler.widest << " columns, marched " << info.tiler.band
+    out_ << "  tiles: up to " << info.tiler.widest << " columns, marched " << cuda::band
          << " rows at a time, with a halo of " << info.tiler.halo << " columns and "
          << info.tiler.halo_rows << " rows\n"
          << "  blocks: " << cuda::threads << " threads of " << info.registers << " registers, "

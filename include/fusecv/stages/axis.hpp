@@ -18,6 +18,7 @@ struct Axis {
   static_assert(Taps >= 1 && Repeats >= 1, "fusecv: window sizes and iterations are at least 1.");
   static constexpr int taps = (Taps - 1) * Repeats + 1;
   static constexpr int radius = Taps / 2 * Repeats;
+  static constexpr bool fixed = Mode == Sizing::fixed;
   static_assert(taps <= max_window_taps, "fusecv: a window is at most 255 pixels wide or tall.");
 
   explicit Axis(int size = Taps) {
@@ -28,7 +29,7 @@ struct Axis {
   }
 
   FUSECV_INLINE bool uses(int tap) const {
-    return Mode == Sizing::fixed ||
+    return fixed ||
            static_cast<unsigned>(tap - first) < static_cast<unsigned>(count);
   }
 

@@ -120,7 +120,7 @@ struct ToHsv8 : ColorOp {
 
  private:
   FUSECV_INLINE static int reciprocal(int scale, int divisor) {
-    return divisor == 0 ? 0 : (2 * scale + divisor) / (2 * divisor);
+    return divisor == 0 ? 0 : detail::divide_small(2 * scale + divisor, 2 * divisor);
   }
 };
 

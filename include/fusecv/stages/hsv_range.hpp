@@ -85,7 +85,7 @@ class InHsvRange : public LanewiseOp {
   FUSECV_INLINE static int first_reaching(int level, int scale) {
     if (level <= 0) return 0;
     return scale == 0 ? beyond
-                      : static_cast<int>(detail::divide_up<unsigned>(level * 4096 - 2048, scale));
+                      : detail::divide_small(level * 4096 - 2048 - 1, scale) + 1;
   }
 
   FUSECV_INLINE int low(int channel) const { return range_.bounds[channel].low.as<std::uint8_t>(); }
@@ -106,7 +106,7 @@ class InHsvRange : public LanewiseOp {
     if (forward <= 3 * range || range == 0) return forward;
     if (forward < 5 * range) return beyond - 1 - (6 * range - forward);
     // In the sixth of the circle before red, OpenCV scales a negative angle and then adds 180.
-    const auto backward = static_cast<int>(((180U - hue) * 4096 + 2048) / scale);
+    const int backward = detail::divide_small((180 - hue) * 4096 + 2048, scale);
     return beyond - 1 - lanes::min(backward, range);
   }
 

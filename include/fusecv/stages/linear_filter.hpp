@@ -39,6 +39,8 @@ struct ByteRounding {
 
   Sum bias = 0;
   Sum result_byte = 0;
+  /// As a constant it would become a shift, on the GPU's unit that the byte moves keep busy.
+  Sum radix = 256;
 };
 
 /// OpenCV's 8-bit Gaussian: each axis's taps are 256ths.

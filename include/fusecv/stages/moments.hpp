@@ -63,20 +63,26 @@ struct MomentSums {
     using Term = std::conditional_t<ByteWeights, std::int64_t, Sum>;
     constexpr int low_order = detail::smaller(Order, 2);
     Array<Term, low_order + 1> row;
+    const auto times = [&](int p, int factor, bool is_count) -> Term {
+      if constexpr (std::is_same_v<Term, std::int64_t>) {
+        if (is_count) return detail::multiply_wide(local[0], factor);
+      }
+      return row[p] * Term(factor);
+    };
     FUSECV_UNROLL
     for (int p = 0; p <= low_order; ++p) row[p] = local[p];
     FUSECV_ALWAYS_UNROLL
     for (int first = 1; first <= Order; ++first) {
       if constexpr (Order == 3) sums[index(3, 0)] += product(row[2], origin.x);
       FUSECV_UNROLL
-      for (int p = low_order; p >= first; --p) row[p] += row[p - 1] * Term(origin.x);
+      for (int p = low_order; p >= first; --p) row[p] += times(p - 1, origin.x, p == 1);
     }
     if constexpr (Order == 3) sums[index(3, 0)] += local[3];
     FUSECV_ALWAYS_UNROLL
     for (int p = 0; p <= low_order; ++p) {
       FUSECV_ALWAYS_UNROLL
       for (int q = 0; p + q <= low_order; ++q) {
-        if (q > 0) row[p] = row[p] * Term(origin.y);
+        if (q > 0) row[p] = times(p, origin.y, p + q == 1);
         sums[index(p, q)] += row[p];
       }
       if constexpr (Order == 3) sums[index(p, 3 - p)] += product(row[p], origin.y);

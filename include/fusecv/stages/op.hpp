@@ -101,7 +101,9 @@ FUSECV_INLINE Sum add_product(Sum sum, Tap tap, Value value) {
   if constexpr (std::is_floating_point_v<Sum>) {
     return detail::multiply_add(tap, value, sum);
   } else {
-    return static_cast<Sum>(sum + static_cast<Sum>(tap) * static_cast<Sum>(value));
+    // Unsigned, so that the undefined samples beside a strip may overflow.
+    using Bits = std::make_unsigned_t<Sum>;
+    return static_cast<Sum>(static_cast<Bits>(sum) + static_cast<Bits>(tap) * static_cast<Bits>(value));
   }
 }
 

@@ -1,0 +1,67 @@
+// What loading and storing rows have in common. A row of a strip belongs to `Lanes` neighbouring
+// threads, which touch global memory in aligned chunks; shared memory absorbs the shift.
+#pragma once
+
+#include <fusecv/core/plane.hpp>
+#include <fusecv/cuda/run.hpp>
+#include <fusecv/cuda/tuning.hpp>
+
+namespace fusecv::detail::cuda {
+
+inline constexpr int chunk = 16;
+
+/// Where a block's buffers are. Those too large for shared memory go to global memory.
+enum class Space { shared, global };
+
+template <Space Where>
+FUSECV_DEVICE std::uint8_t* kept_in(std::uint8_t* address) {
+  return Where == Space::shared ? device::kept_shared(address) : device::kept_global(address);
+}
+
+/// This thread's place among `Lanes` neighbours.
+template <int Lanes = warp_size>
+FUSECV_DEVICE int lane_index() {
+  return device::thread_index() & (Lanes - 1);
+}
+
+template <int Unit = chunk>
+FUSECV_DEVICE int misalignment(const void* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % Unit);
+}
+
+/// Whether 0 <= value < count.
+FUSECV_DEVICE bool is_below(int value, int count) {
+  return static_cast<unsigned>(value) < static_cast<unsigned>(count);
+}
+
+/// Calls `body(i)` for i from 0 to `Count`, or until it returns false.
+template <int Count, bool Unrolled, class Body>
+FUSECV_DEVICE void repeat(Body body) {
+  if constexpr (Unrolled) {
+    FUSECV_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (!body(i)) break;
+    }
+  } else {
+    FUSECV_NO_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (!body(i)) break;
+    }
+  }
+}
+
+/// Reads a T at `skipped` bytes past `word`, and perhaps up to 4 bytes beyond it.
+template <class T>
+FUSECV_DEVICE T load_shifted(const std::uint8_t* word, int skipped) {
+  Array<Word, sizeof(T) / 4> words;
+  Word low = load_vector<Word>(word);
+  FUSECV_UNROLL
+  for (int i = 0; i < words.size; ++i) {
+    const Word high = load_vector<Word>(word + 4 * (i + 1));
+    words[i] = funnel_right(low, high, 8 * skipped);
+    low = high;
+  }
+  return bit_cast<T>(words);
+}
+
+}  // namespace fusecv::detail::cuda
