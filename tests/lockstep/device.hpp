@@ -45,6 +45,14 @@ inline Word load_fresh(const Word* address) {
   return word;
 }
 
+template <int Count>
+Array<Word, Count> load_fresh_words(const Word* aligned) {
+  Array<Word, Count> words{};
+  lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % sizeof(words) == 0, "a load is misaligned");
+  std::memcpy(&words, aligned, sizeof(words));
+  return words;
+}
+
 inline Word load_byte(const std::uint8_t* global) { return *global; }
 
 /// Reads the byte, so that AddressSanitizer checks the address.

@@ -124,11 +124,21 @@ template <class T>
 FUSECV_INLINE std::uint8_t greater(T a, T b) {
   return a > b ? 255 : 0;
 }
-FUSECV_INLINE Quad greater(Quad a, Quad b) {
-  // a > b exactly when a + ~b carries out of the byte; that carry is a majority of three bits.
+/// a > b exactly when a + ~b carries out of the byte, and a >= b when it does with 1 more. That
+/// carry is a majority of three bits.
+FUSECV_INLINE Word carries(Quad a, Quad b, Word more) {
   const Word flipped = ~b.bits;
-  const Word carry = (a.bits & low_seven_bits) + (flipped & low_seven_bits);
-  return spread_top_bits((a.bits & flipped) | (carry & (a.bits | flipped)));
+  const Word carry = (a.bits & low_seven_bits) + ((flipped & low_seven_bits) + more * 0x01010101);
+  return (a.bits & flipped) | (carry & (a.bits | flipped));
+}
+FUSECV_INLINE Quad greater(Quad a, Quad b) { return spread_top_bits(carries(a, b, 0)); }
+
+/// 128 where low <= a <= high, and 0 elsewhere.
+FUSECV_INLINE std::uint8_t top_bit_if_within(std::uint8_t a, std::uint8_t low, std::uint8_t high) {
+  return (a >= low) & (a <= high) ? 128 : 0;
+}
+FUSECV_INLINE Quad top_bit_if_within(Quad a, Quad low, Quad high) {
+  return {carries(a, low, 1) & ~carries(a, high, 0) & ~low_seven_bits};
 }
 
 template <class T>

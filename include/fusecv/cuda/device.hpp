@@ -135,6 +135,18 @@ FUSECV_DEVICE Word load_fresh(const Word* address) {
   return word;
 }
 
+template <int Count>
+FUSECV_DEVICE Array<Word, Count> load_fresh_words(const Word* aligned) {
+  Array<Word, Count> w{};
+  if constexpr (Count == 4) {
+    asm volatile("ld.global.cg.v4.b32 {%0,%1,%2,%3}, [%4];" : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : "l"(aligned) : "memory");
+  } else {
+    FUSECV_UNROLL
+    for (int i = 0; i < Count; ++i) w[i] = load_fresh(aligned + i);
+  }
+  return w;
+}
+
 /// Widened by the load itself, so that nothing waits for the byte until it is used.
 FUSECV_DEVICE Word load_byte(const std::uint8_t* global) {
   Word byte = 0;

@@ -7,19 +7,20 @@
 
 namespace fusecv::detail::cuda {
 
-/// A total in scratch: whole words, for loads that pass the cache.
+/// A total in scratch: whole vectors, for few loads that pass the cache.
 template <class Total>
-struct alignas(larger<std::size_t>(alignof(Total), 4)) Partial {
+struct alignas(sizeof(Total) > 8 ? 16 : sizeof(Total) > 4 ? 8 : 4) Partial {
   Total total;
 };
 
 template <class T>
 FUSECV_DEVICE T load_fresh(const T* address) {
-  Array<Word, sizeof(T) / 4> words;
+  constexpr int words = smaller<int>(alignof(T), 16) / 4;
+  Array<Array<Word, words>, sizeof(T) / 4 / words> vectors;
   FUSECV_UNROLL
-  for (int i = 0; i < words.size; ++i)
-    words[i] = device::load_fresh(reinterpret_cast<const Word*>(address) + i);
-  return bit_cast<T>(words);
+  for (int i = 0; i < vectors.size; ++i)
+    vectors[i] = device::load_fresh_words<words>(reinterpret_cast<const Word*>(address) + i * words);
+  return bit_cast<T>(vectors);
 }
 
 template <class Op>

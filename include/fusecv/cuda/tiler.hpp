@@ -88,7 +88,7 @@ class Tiler {
 
   int cuts(std::int64_t count, int rows) const {
     const double extra_rows =
-        halo_rows + (work.reduces ? reduction_overhead_rows : tile_overhead_rows);
+        halo_rows + (work.reduces && !work.filters ? reduction_overhead_rows : tile_overhead_rows);
     const int balanced = cuts_per_strip(divide_up(rows, unit_rows()), count,
                                         extra_rows / unit_rows(), sms, blocks_per_sm);
     if (!work.only_streams) return balanced;

@@ -74,7 +74,7 @@ inline constexpr int streaming_tiles_per_sm = 32;
 
 /// What a tile costs to start and end, in rows.
 inline constexpr int tile_overhead_rows = 8;
-inline constexpr int reduction_overhead_rows = 16;
+inline constexpr int reduction_overhead_rows = 48;
 
 /// Strips of a small image are narrowed in steps of this many columns, to give every SM a tile.
 inline constexpr int strip_step = 32;

@@ -203,6 +203,32 @@ struct Threshold : LanewiseOp {
   lanes::Flag nan_is_above{};
 };
 
+/// An 8-bit threshold for a sink that only asks which samples are not zero. With every type of
+/// threshold, those are one interval of the input.
+struct SurvivesThreshold : LanewiseOp {
+  static constexpr const char* name = "threshold";
+
+  explicit SurvivesThreshold(const Threshold<std::uint8_t>& op) {
+    const auto is_set = [](lanes::Constant<std::uint8_t> bits) { return bits.as<std::uint8_t>() != 0; };
+    const int limit = op.limit.as<std::uint8_t>();
+    const int first = is_set(op.fill_below) ? 0 : is_set(op.keep_below) ? 1 : limit + 1;
+    const int last = is_set(op.fill_above) || is_set(op.keep_above) ? 255 : limit;
+    if (first > last) return;
+    low = static_cast<std::uint8_t>(first);
+    high = static_cast<std::uint8_t>(last);
+  }
+
+  template <class P>
+  FUSECV_INLINE P operator()(const P& p) const {
+    using V = typename P::Sample;
+    return per_channel(p, [this](V sample) {
+      return lanes::top_bit_if_within(sample, low.as<V>(), high.as<V>());
+    });
+  }
+
+  lanes::Constant<std::uint8_t> low{1}, high{0};
+};
+
 /// The last step of adaptiveThreshold: a sample against its neighbourhood's mean.
 struct AboveMean : PointOp {
   static constexpr const char* name = "adaptiveThreshold";

@@ -188,6 +188,7 @@ std::optional<Point2d> mean_position(const Sums& sums) {
 
 struct Centroid : ReductionOp {
   static constexpr const char* name = "centroid";
+  static constexpr bool tests_zero = true;
   static constexpr bool lanewise = true;
   using Total = MomentSums<std::int64_t, 1>;
 
@@ -206,6 +207,7 @@ struct Centroid : ReductionOp {
 /// The first pass finds the mean and deviation; the second sums the samples near enough.
 struct TrimmedCentroid : ReductionOp {
   static constexpr const char* name = "trimmedCentroid";
+  static constexpr bool tests_zero = true;
   static constexpr int passes = 2;
   static constexpr bool lanewise = true;
 

@@ -37,6 +37,8 @@ struct Op {
   /// executor keeps in fast memory.
   static constexpr int table_size = 0;
   using Entry = int;
+  /// The op only asks which samples of its first argument are zero.
+  static constexpr bool tests_zero = false;
   /// The op wraps a user's functor.
   static constexpr bool custom = false;
 };
@@ -174,6 +176,7 @@ struct Store : Op {
 /// Writes a BitMask of the pixels that are not zero.
 struct StoreBits : Store<Gray8> {
   static constexpr const char* name = "store bits";
+  static constexpr bool tests_zero = true;
   static constexpr bool packs_bits = true;
 };
 

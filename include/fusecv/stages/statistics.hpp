@@ -56,6 +56,7 @@ FUSECV_INLINE void add_each(Array<Sum, Channels>& sums, const Array<Part, Channe
 
 struct CountNonZero : ReductionOp {
   static constexpr const char* name = "countNonZero";
+  static constexpr bool tests_zero = true;
   static constexpr bool lanewise = true;
   using Total = std::uint64_t;
 
@@ -214,6 +215,7 @@ struct Extremes : ReductionOp {
 
 struct BoundingRect : ReductionOp {
   static constexpr const char* name = "boundingRect";
+  static constexpr bool tests_zero = true;
 
   struct Total {
     Point first, last;

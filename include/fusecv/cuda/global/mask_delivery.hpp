@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fusecv/cuda/global/launcher.hpp>
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/chunks.hpp>
 
 namespace fusecv::detail::cuda {
 

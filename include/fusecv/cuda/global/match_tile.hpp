@@ -3,7 +3,7 @@
 #pragma once
 
 #include <fusecv/cuda/collectives.hpp>
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/chunks.hpp>
 #include <fusecv/stages/match.hpp>
 
 namespace fusecv::detail::cuda {
