@@ -31,6 +31,10 @@ inline int kept(int value) { return value; }
 inline int kept_uniform(int value) { return value; }
 inline std::uint8_t* kept_global(std::uint8_t* address) { return address; }
 inline std::uint8_t* kept_shared(std::uint8_t* address) { return address; }
+inline std::uint8_t* summed_global(std::uint8_t* address) { return address; }
+inline const std::uint8_t* word_around(const std::uint8_t* global) {
+ return global - reinterpret_cast<std::uintptr_t>(global) % 4;
+}
 template <class Words>
 Words joined(Words words) {
   return words;

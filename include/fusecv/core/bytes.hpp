@@ -31,11 +31,17 @@ FUSECV_INLINE Word funnel_right(Word low, Word high, int bits) {
 #endif
 }
 
+/// A word that is below 256.
+FUSECV_INLINE std::uint8_t known_byte(Word word) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(word <= 0xff);
+#endif
+  return static_cast<std::uint8_t>(word);
+}
+
 FUSECV_INLINE std::uint8_t byte_of(Word word, int index) {
 #if defined(__CUDA_ARCH__)
-  const Word byte = __byte_perm(word, 0, 0x4440 + index);
-  __builtin_assume(byte <= 0xff);
-  return static_cast<std::uint8_t>(byte);
+  return known_byte(__byte_perm(word, 0, 0x4440 + index));
 #else
   return static_cast<std::uint8_t>(word >> 8 * index);
 #endif

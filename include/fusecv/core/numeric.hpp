@@ -61,6 +61,15 @@ FUSECV_INLINE double multiply_double(double a, double b) {
 #endif
 }
 
+/// Clamps to 0 to 1, which the GPU does for nothing. NaN gives 0.
+FUSECV_INLINE float clamp_to_unit(float value) {
+#if defined(__CUDA_ARCH__)
+  return __saturatef(value);
+#else
+  return choose(value > 0, choose(value < 1, value, 1.0F), 0.0F);
+#endif
+}
+
 /// One instruction on the GPU, where the compiler would make three of it inside a loop.
 FUSECV_INLINE std::int64_t multiply_wide(int a, int b) {
 #if defined(__CUDA_ARCH__)
@@ -141,6 +150,13 @@ FUSECV_INLINE T saturate_cast(From value) {
     return static_cast<T>(detail::smaller<From>(value, detail::highest<T>));
   } else {
     using Wide = decltype(value + 0);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
+    if constexpr (std::is_same_v<Wide, int> && std::is_unsigned_v<T> && sizeof(T) <= 2) {
+      const int clamped = __vimin_s32_relu(value, detail::highest<T>);
+      __builtin_assume(static_cast<unsigned>(clamped) <= detail::highest<T>);
+      return static_cast<T>(clamped);
+    } else
+#endif
     return static_cast<T>(
         detail::smaller<Wide>(detail::larger<Wide>(value, detail::lowest<T>), detail::highest<T>));
   }

@@ -50,6 +50,16 @@ FUSECV_DEVICE void repeat(Body body) {
   }
 }
 
+template <class T>
+FUSECV_DEVICE void store_global_if(bool wanted, void* aligned, const T& value) {
+  device::store_words_if(wanted, aligned, bit_cast<Array<Word, sizeof(T) / 4>>(value));
+}
+
+template <class T>
+FUSECV_DEVICE void store_global(void* aligned, const T& value) {
+  store_global_if(true, aligned, value);
+}
+
 /// Reads a T at `skipped` bytes past `word`, and perhaps up to 4 bytes beyond it.
 template <class T>
 FUSECV_DEVICE T load_shifted(const std::uint8_t* word, int skipped) {

@@ -75,6 +75,20 @@ FUSECV_DEVICE std::uint8_t* kept_shared(std::uint8_t* address) {
   return shared_pointer(kept(static_cast<int>(shared_address(address))));
 }
 
+/// Keeps the compiler from taking an address apart, to add up its terms again at every use.
+FUSECV_DEVICE std::uint8_t* summed_global(std::uint8_t* address) {
+  asm("" : "+l"(address));
+#if FUSECV_ARCH > 0
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
+/// The word in which a byte lies.
+FUSECV_DEVICE const std::uint8_t* word_around(const std::uint8_t* global) {
+  return summed_global(reinterpret_cast<std::uint8_t*>(reinterpret_cast<std::uintptr_t>(global) & ~std::uintptr_t{3}));
+}
+
 /// Makes words one value again, so that they are loaded together even if used far apart.
 template <int Count>
 FUSECV_DEVICE Array<Word, Count> joined(Array<Word, Count> w) {

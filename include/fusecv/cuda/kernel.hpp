@@ -4,6 +4,7 @@
 // steps.
 #pragma once
 
+#include <fusecv/cuda/gathering.hpp>
 #include <fusecv/cuda/row_loader.hpp>
 #include <fusecv/cuda/sinks.hpp>
 
@@ -80,11 +81,12 @@ class Strip {
         tile_(tile),
         frame_(frame),
         left_(tile.left - Plan::halo),
-        gatherer_(block.parameters.tree, frame, {block.arena}),
+        gatherer_(block.parameters.tree, frame, {block.arena}, block.row_scratch(), block.lane),
         sinks_(block, tile, frame) {}
 
   /// Touches no global memory, so it may run before the previous kernel ends.
   FUSECV_DEVICE void set_up() {
+    gatherer_.set_up(left_ + block_.lane * run);
     for_each_level([&](auto level) {
       constexpr int Level = decltype(level)::value;
       const int y = first_top() + lead<Level> + block_.row;
@@ -277,11 +279,11 @@ class Strip {
                              [[maybe_unused]] int index, [[maybe_unused]] int column,
                              Ints<Ks...> /*arguments*/) const {
     if constexpr (S::kind == Kind::sampler && S::Node::arity == 2) {
-      return sample<S, Values>(at, spread(to_plain(argument<S, 1>(values))));
+      return gatherer_.template sample<S>(at, argument<S, 1>(values));
     } else if constexpr (S::kind == Kind::sampler) {
-      return sample<S, Values>(at);
+      return gatherer_.template sample<S>(at);
     } else if constexpr (S::gathered) {
-      return map<S, Values>(at);
+      return gatherer_.template read<S>(at);
     } else if constexpr (S::kind == Kind::point) {
       return map<S, Values>(at, to_form<packed_step<S>>(argument<S, Ks>(values))...);
     } else if constexpr (S::kind == Kind::window) {
@@ -291,61 +293,22 @@ class Strip {
     }
   }
 
-  FUSECV_DEVICE Point inside(int x, int y) const {
-    return {smaller(larger(x, 0), frame_.size.width - 1), smaller(larger(y, 0), frame_.size.height - 1)};
-  }
-
   template <class S, class Values, class... Runs>
   FUSECV_DEVICE auto map(Point at, const Runs&... runs) const {
     ItemType<S::index, Values> result;
     FUSECV_UNROLL
     for (int i = 0; i < result.size; ++i) {
-      if constexpr (S::gathered) {
-        result[i] = gatherer_.template gather<S>(inside(at.x + i, at.y));
-      } else {
-        result[i] = ops::evaluate(block_.template op<S>(), block_.template table<S>(),
-                                  inside(at.x + i, at.y), runs[i]...);
-      }
+      result[i] = ops::evaluate(block_.template op<S>(), block_.template table<S>(),
+                                gatherer_.inside(at.x + i, at.y), runs[i]...);
     }
     return result;
-  }
-
-  /// Neighbouring lanes sample neighbouring pixels, whose sources share cache lines. The row's
-  /// scratch then turns those into runs.
-  template <class S, class Values, class... Spread>
-  FUSECV_DEVICE auto sample(Point at, const Spread&... others) const {
-    using P = typename S::Output;
-    PlainRun<P, run> pixels;
-    const int first = at.x - block_.lane * (run - 1);
-    FUSECV_UNROLL
-    for (int i = 0; i < run; ++i)
-      pixels[i] = gatherer_.template gather<S>(inside(first + i * lanes, at.y), others[i]...);
-    auto* row = reinterpret_cast<P*>(block_.row_scratch());
-    FUSECV_UNROLL
-    for (int i = 0; i < run; ++i) row[i * lanes + block_.lane] = pixels[i];
-    device::sync_warp();
-    const auto bytes = load_vector<ItemType<S::index, Values>>(row + block_.lane * run);
-    device::sync_warp();
-    return from_image_order(bytes);
-  }
-
-  /// From a run per lane to the order in which `sample` takes pixels.
-  template <class Run>
-  FUSECV_DEVICE Run spread(Run pixels) const {
-    auto* row = reinterpret_cast<typename Run::value_type*>(block_.row_scratch());
-    store_vector(row + block_.lane * run, pixels);
-    device::sync_warp();
-    FUSECV_UNROLL
-    for (int i = 0; i < run; ++i) pixels[i] = row[i * lanes + block_.lane];
-    device::sync_warp();
-    return pixels;
   }
 
   const Block& block_;
   const Tile& tile_;
   const Frame<Root>& frame_;
   int left_;  ///< The image column of the strip's first column
-  Gatherer<Root, typename Block::Tables> gatherer_;
+  RunGatherer<Root, typename Block::Tables, Plan> gatherer_;
   Array<Needed, deepest + 1> needed_;
   PerStep<Root, Cursor> cursors_;
   Sinks<Block> sinks_;

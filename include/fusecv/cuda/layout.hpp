@@ -80,7 +80,7 @@ struct KindOfWork {
   bool reduces = false;
   bool sums_rows = false;
   bool sums_columns = false;
-  bool only_streams = false;  ///< No window, table or reduction: a tile costs nothing to start
+  bool only_streams = false;  ///< No window, sampler, table or reduction: a tile costs nothing to start
 };
 
 /// The image to whose memory the strips are aligned.
@@ -150,7 +150,7 @@ struct Planner {
     });
     const int pixel_bytes = larger(widest, facts.gathers() ? 2 : 1);
     const int run = preferred_run(pixel_bytes, facts.has(ops::Kind::sampler));
-    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler));
+    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler) && facts.levels() == 1);
 
     for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
       const Layout<Steps> layout = arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
@@ -166,7 +166,7 @@ struct Planner {
                     facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
                     greatest([](const Needs& n) { return n.sums_rows; }) != 0,
                     greatest([](const Needs& n) { return n.column_sum_bytes; }) != 0};
-    kind.only_streams = !kind.filters && !kind.reduces &&
+    kind.only_streams = !kind.filters && !kind.reduces && !facts.has(ops::Kind::sampler) &&
                         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
     return kind;
   }

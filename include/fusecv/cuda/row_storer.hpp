@@ -28,12 +28,12 @@ struct RowStorer {
   template <class Run>
   FUSECV_DEVICE void store_aligned(const Run& run, std::uint8_t* own, int offset, int count) const {
     if constexpr (run_bytes == unit) {
-      store_if(is_below(offset, count), own, to_image_order(run));
+      store_global_if(is_below(offset, count), own, to_image_order(run));
     } else {
       stage(run);
       FUSECV_UNROLL
       for (int i = 0; i < Lanes * run_bytes; i += Lanes * unit)
-        store_if(is_below(offset + i, count), own + i, load_vector<Vector<unit>>(own_unit(buffer) + i));
+        store_global_if(is_below(offset + i, count), own + i, load_vector<Vector<unit>>(own_unit(buffer) + i));
       device::sync_warp();
     }
   }
@@ -47,11 +47,6 @@ struct RowStorer {
   }
 
  private:
-  template <class T>
-  FUSECV_DEVICE static void store_if(bool wanted, void* aligned, const T& value) {
-    device::store_words_if(wanted, aligned, bit_cast<Array<Word, sizeof(T) / 4>>(value));
-  }
-
   template <class Run>
   FUSECV_DEVICE void stage(const Run& run) const {
     store_vector(buffer + lane * run_bytes, to_image_order(run));
@@ -66,7 +61,7 @@ struct RowStorer {
     FUSECV_UNROLL
     for (int i = 0; i < Lanes * run_bytes; i += Lanes * chunk) {
       if (lane * chunk + i < body)
-        store_if(true, first + own + i, load_shifted<Vector<chunk>>(buffer + (own & ~3) + i, own & 3));
+        store_global(first + own + i, load_shifted<Vector<chunk>>(buffer + (own & ~3) + i, own & 3));
     }
     const int tail = skipped + head + body + lane;
     if (lane < head) first[skipped + lane] = buffer[skipped + lane];

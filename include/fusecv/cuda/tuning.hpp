@@ -43,9 +43,11 @@ constexpr int preferred_run(int widest_pixel_bytes, bool samples) {
   return widest_pixel_bytes == 1 ? 16 : 8;
 }
 
-/// Columns of a strip: 512 to 1024 bytes of the widest pixel.
+/// Columns of a strip: 512 to 1024 bytes of the widest pixel. With a sampler, a thread has one
+/// run, so what depends on its columns is worked out once for a tile.
 constexpr int preferred_width(int widest_pixel_bytes, bool samples) {
-  if (samples || widest_pixel_bytes > 4) return 128;
+  if (samples) return 64;
+  if (widest_pixel_bytes > 4) return 128;
   return widest_pixel_bytes == 1 ? 512 : 256;
 }
 

@@ -93,7 +93,7 @@ struct RegularWork {
     frame = first;
     FUSECV_UNROLL
     for (int i = 0; i < steps.size; ++i)
-      frame.planes[i].data = Plane{first.planes[i].data, steps[i]}.row(item_index);
+      frame.planes[i].data = device::summed_global(Plane{first.planes[i].data, steps[i]}.row(item_index));
     const int first_tile = item_index * tiles_per_item.value;
     return size.tile(index, item_index, first_tile, tiles_per_item.value, strips.value,
                      strips.quotient(index - first_tile), frame.size);

@@ -6,17 +6,34 @@
 
 namespace fusecv::detail {
 
-template <int Extents, int Planes>
-struct FrameOf {
-  Size size;  ///< Of every step that has a level
-  Array<Plane, Planes> planes;
-  Array<Extent, Extents> inputs;
+template <class S, class = void>
+struct GridOf {
+  using type = Nothing;
 };
 
-/// The inputs' own sizes matter only to gathered steps.
+template <class S>
+struct GridOf<S, std::enable_if_t<S::kind == ops::Kind::sampler>> {
+  using type = typename S::Op::Grid;
+};
+
+template <class S>
+using Grid = typename GridOf<S>::type;
+
 template <class Root>
-using Frame = FrameOf<Program<Root>::gathers ? Program<Root>::inputs : 0,
-                      Program<Root>::input_planes + Program<Root>::outputs>;
+struct Frame {
+  Size size;  ///< Of every step that has a level
+  Array<Plane, Program<Root>::input_planes + Program<Root>::outputs> planes;
+  // These matter only to gathered steps.
+  Array<Extent, Program<Root>::gathers ? Program<Root>::inputs : 0> inputs;
+  std::conditional_t<Program<Root>::gathers, PerStep<Root, Grid>, Nothing> grids;
+};
+
+/// The size of the image that sampler `S` reads.
+template <class S, class Root>
+FUSECV_INLINE Size source_size(const Root& tree, const Frame<Root>& frame) {
+  return size_of(item<0>(node_at<S::index>(tree).arguments),
+                 [&](int input) { return frame.inputs[input].size; });
+}
 
 /// Where the totals of a launch go: result r of item i is at `first[r] + i * stride`.
 template <int Results>
@@ -52,6 +69,8 @@ Frame<Root> frame_of(const Root& tree, const Binding<Root>& binding, const AnyJo
         frame.planes[S::plane + i] = {picture.planes[i].data, picture.planes[i].pitch};
       }
       if constexpr (Program<Root>::gathers) frame.inputs[S::Op::index] = picture.extent;
+    } else if constexpr (S::kind == ops::Kind::sampler) {
+      item<S::index>(frame.grids) = S::op(tree).grid(source_size<S>(tree, frame));
     } else if constexpr (S::writes_image) {
       const auto region = job.picture(binding.first_output_slot + S::output, item_index).planes[0];
       frame.planes[S::plane] = {region.data, region.pitch};
@@ -60,36 +79,12 @@ Frame<Root> frame_of(const Root& tree, const Binding<Root>& binding, const AnyJo
   return frame;
 }
 
-template <class S, class = void>
-struct GridOf {
-  using type = Nothing;
-};
-
-template <class S>
-struct GridOf<S, std::enable_if_t<S::kind == ops::Kind::sampler>> {
-  using type = typename S::Op::Grid;
-};
-
-template <class S>
-using Grid = typename GridOf<S>::type;
-
 /// Computes single pixels of inputs, point steps and samplers. `Tables` has `of<Step>()`.
 template <class Root, class Tables>
 class Gatherer {
  public:
   FUSECV_INLINE Gatherer(const Root& tree, const Frame<Root>& frame, Tables tables)
-      : tree_(tree), frame_(frame), tables_(tables) {
-    if constexpr (Program<Root>::gathers) {
-      for_each_step<Root>([&](auto step) {
-        using S = decltype(step);
-        if constexpr (S::kind == ops::Kind::sampler) {
-          const auto input_size = [&](int input) { return frame.inputs[input].size; };
-          item<S::index>(grids_) =
-              S::op(tree).grid(size_of(item<0>(node_at<S::index>(tree).arguments), input_size));
-        }
-      });
-    }
-  }
+      : tree_(tree), frame_(frame), tables_(tables) {}
 
   /// `others` are a sampler's further arguments at `at`.
   template <class S, class... Others>
@@ -103,7 +98,7 @@ class Gatherer {
         using Source = typename S::template Argument<0>;
         return this->template pull<Source>(from, typename Source::Arguments{});
       };
-      return S::op(tree_)(item<S::index>(grids_), at, source, others...);
+      return S::op(tree_)(grid<S>(), at, source, others...);
     }
   }
 
@@ -111,7 +106,7 @@ class Gatherer {
   template <class S, int... Ks>
   FUSECV_INLINE typename S::Output pull(Point at, Ints<Ks...> /*arguments*/) const {
     if constexpr (S::kind == ops::Kind::point) {
-      return ops::evaluate(S::op(tree_), tables_.template of<S>(), at, pull_argument<S, Ks>(at)...);
+      return evaluate<S>(at, pull_argument<S, Ks>(at)...);
     } else if constexpr (S::Node::arity == 2) {
       return gather<S>(at, pull_argument<S, 1>(at));
     } else {
@@ -119,7 +114,17 @@ class Gatherer {
     }
   }
 
- private:
+ protected:
+  template <class S>
+  FUSECV_INLINE const Grid<S>& grid() const {
+    return item<S::index>(frame_.grids);
+  }
+
+  template <class S, class... Pixels>
+  FUSECV_INLINE auto evaluate(Point at, const Pixels&... pixels) const {
+    return ops::evaluate(S::op(tree_), tables_.template of<S>(), at, pixels...);
+  }
+
   template <class S, int K>
   FUSECV_INLINE auto pull_argument(Point at) const {
     using Source = typename S::template Argument<K>;
@@ -129,7 +134,6 @@ class Gatherer {
   const Root& tree_;
   const Frame<Root>& frame_;
   Tables tables_;
-  PerStep<Root, Grid> grids_{};
 };
 
 }  // namespace fusecv::detail

@@ -145,19 +145,26 @@ struct FromHsv : ColorOp {
     using T = typename To::Sample;
     using detail::multiply;
     constexpr bool bytes = detail::is_byte<T>;
-    const float turns = multiply(p[0], bytes ? 1 / 180.0F : 1 / 360.0F);
-    const float sector = multiply(turns - detail::round_down(turns), 6);
+    float sector = 0;
+    if constexpr (bytes) {
+      sector = multiply(static_cast<float>(p[0] < 180 ? p[0] : p[0] - 180), 1 / 30.0F);
+    } else {
+      const float turns = multiply(p[0], 1 / 360.0F);
+      sector = multiply(turns - detail::round_down(turns), 6);
+    }
     const float value = p[2];
     const float chroma = multiply(value, multiply(p[1], bytes ? 1 / 255.0F : 1));
     // A primary is at `value` within one sector of its own hue, and falls by `chroma` over the
-    // next.
-    const auto primary = [&](float own_sector) {
-      const float apart = fabsf(sector - own_sector);
-      const float past = lanes::min(apart, 6 - apart) - 1;
-      const float fall = detail::choose(past < 0, 0.0F, detail::choose(1 < past, 1.0F, past));
-      return saturate_cast<T>(detail::multiply_add(-chroma, fall, value));
+    // next. Red's own hue is at both ends, so it is measured from the opposite one.
+    const auto primary = [&](float past) {
+      const float sample = detail::multiply_add(-chroma, detail::clamp_to_unit(past), value);
+      if constexpr (bytes) {
+ return static_cast<T>(detail::round_small(sample));
+} else {
+ return sample;
+}
     };
-    return from_primaries<To>(primary(4), primary(2), primary(0));
+    return from_primaries<To>(primary(fabsf(sector - 4) - 1), primary(fabsf(sector - 2) - 1), primary(2 - fabsf(sector - 3)));
   }
 };
 

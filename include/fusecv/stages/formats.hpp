@@ -34,7 +34,8 @@ struct Reader<Camera<Layout>, Source> {
   using Format = Camera<Layout>;
   using Output = Pixel<std::uint8_t, 3, Format::bayer ? Color::demosaiced : Color::yuv>;
 
-  FUSECV_INLINE static Output read(const detail::Plane* planes, detail::Extent extent, Point at) {
+  template <class AnyPlane>
+  FUSECV_INLINE static Output read(const AnyPlane* planes, detail::Extent extent, Point at) {
     if constexpr (Format::bayer) {
       // The outermost pixels repeat their inner neighbours.
       at = {detail::larger(detail::smaller(at.x, extent.size.width - 2), 1),
@@ -60,13 +61,14 @@ struct Reader<Camera<Layout>, Source> {
   }
 
  private:
-  template <int Count>
-  FUSECV_INLINE static auto bytes(detail::Plane plane, int x, int y) {
+  template <int Count, class AnyPlane>
+  FUSECV_INLINE static auto bytes(const AnyPlane& plane, int x, int y) {
     return Source::template fetch<Pixel<std::uint8_t, Count>>(plane, x, y);
   }
 
   /// Blue, green, red.
-  FUSECV_INLINE static Output demosaic(detail::Plane plane, int x, int y) {
+  template <class AnyPlane>
+  FUSECV_INLINE static Output demosaic(const AnyPlane& plane, int x, int y) {
     const auto at = [&](int dx, int dy) { return int{bytes<1>(plane, x + dx, y + dy)[0]}; };
     constexpr int red_column = Layout == CameraLayout::rggb || Layout == CameraLayout::gbrg ? 0 : 1;
     constexpr int red_row = Layout == CameraLayout::rggb || Layout == CameraLayout::grbg ? 0 : 1;

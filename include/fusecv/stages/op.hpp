@@ -109,6 +109,10 @@ FUSECV_INLINE Sum add_product(Sum sum, Tap tap, Value value) {
   }
 }
 
+/// Two pixels of one row, and the two below them.
+template <class P>
+using Square = Array<P, 4>;
+
 /// Has `Size output_size(Size source)`, a `Grid grid(Size source)` of whatever depends on the
 /// source's size, and `Output operator()(grid, at, source, others...)`, where `source(Point)` is a
 /// pixel inside the source and `others` are the further arguments' pixels at `at`.
@@ -117,6 +121,21 @@ struct SamplerOp : Op {
   static constexpr Kind kind = Kind::sampler;
   using Output = P;
   using Grid = Size;
+  /// The op also has a way that does not branch: `Column column(grid, x)` for what depends on x
+  /// alone, and `blend_square(grid, column, y, square, others...)`. It gives the same pixel if
+  /// `has_squares(grid)`, and the one `square(Point)` that it asks for is inside the source.
+  static constexpr bool blends_squares = false;
+  using Column = detail::Nothing;
+
+  template <class AnyGrid>
+  FUSECV_INLINE Column column(const AnyGrid& /*grid*/, int /*x*/) const {
+ return {};
+}
+
+  template <class AnyGrid>
+  FUSECV_INLINE bool has_squares(const AnyGrid& /*grid*/) const {
+    return true;
+  }
 
   FUSECV_INLINE Size grid(Size source) const { return source; }
   /// Throws if the op cannot sample a source of this size.

@@ -88,16 +88,11 @@ struct Stretch {
   FUSECV_INLINE int clamp(int at) const { return lanes::min(lanes::max(at, 0), length - 1); }
 };
 
-template <class P, class Source>
-FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stretch::Between x,
-                               Stretch::Between y, Source source) {
+template <class P>
+FUSECV_INLINE P mix(const Square<P>& square, Stretch::Between x, Stretch::Between y) {
   using T = typename P::Sample;
-  x = across.within(x);
-  const int left = across.clamp(x.first);
-  const int right = across.clamp(x.first + 1);
-  const auto row = [&](int at) {
-    return per_channel(
-        source(Point{left, down.clamp(at)}), source(Point{right, down.clamp(at)}), [&](T a, T b) {
+  const auto row = [&](int first) {
+    return per_channel(square[first], square[first + 1], [&](T a, T b) {
           if constexpr (detail::is_byte<T>) {
             return a * detail::round_small((1 - x.fraction) * 2048) +
                    b * detail::round_small(x.fraction * 2048);
@@ -106,7 +101,7 @@ FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stret
           }
         });
   };
-  return per_channel(row(y.first), row(y.first + 1), [&](auto upper, auto lower) {
+  return per_channel(row(0), row(2), [&](auto upper, auto lower) {
     if constexpr (detail::is_byte<T>) {
       const int upper_part = detail::round_small((1 - y.fraction) * 2048) * (upper >> 4) >> 16;
       const int lower_part = detail::round_small(y.fraction * 2048) * (lower >> 4) >> 16;
@@ -116,6 +111,19 @@ FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stret
           detail::multiply_add(lower, y.fraction, detail::multiply(upper, 1 - y.fraction)));
     }
   });
+}
+
+template <class P, class Source>
+FUSECV_INLINE Square<P> square_of(Source source, Point first, Point last) {
+  return {source(first), source(Point{last.x, first.y}), source(Point{first.x, last.y}), source(last)};
+}
+
+template <class P, class Source>
+FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stretch::Between x,
+                               Stretch::Between y, Source source) {
+  const Point first{across.clamp(x.first), down.clamp(y.first)};
+  const Point last{across.clamp(x.first + 1), down.clamp(y.first + 1)};
+  return mix(square_of<P>(source, first, last), across.within(x), y);
 }
 
 /// The source pixels under one output pixel. Like OpenCV it drops slivers under a thousandth.
@@ -188,21 +196,25 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
 }
 
 /// OpenCV's halving rounds ties up, where its other paths round them to even.
-template <class P, class Source>
-FUSECV_INLINE P halve(Point at, Source source) {
+template <class P>
+FUSECV_INLINE P mean_of(const Square<P>& square) {
   using T = typename P::Sample;
   using Sum = decltype(+T{});
-  const auto row = [&](int y) {
-    return per_channel(source(Point{2 * at.x, y}), source(Point{2 * at.x + 1, y}),
-                       [](T a, T b) { return a + b; });
+  const auto row = [&](int first) {
+    return per_channel(square[first], square[first + 1], [](T a, T b) { return a + b; });
   };
-  return per_channel(row(2 * at.y), row(2 * at.y + 1), [](Sum upper, Sum lower) {
+  return per_channel(row(0), row(2), [](Sum upper, Sum lower) {
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>((upper + lower + 2) >> 2);
     } else {
       return detail::multiply(upper + lower, 0.25F);
     }
   });
+}
+
+template <class P, class Source>
+FUSECV_INLINE P halve(Point at, Source source) {
+  return mean_of(square_of<P>(source, {2 * at.x, 2 * at.y}, {2 * at.x + 1, 2 * at.y + 1}));
 }
 
 struct ResizeGrid {
@@ -212,6 +224,26 @@ struct ResizeGrid {
   FUSECV_INLINE ResizeGrid(Size source, Size output)
       : across(source.width, output.width), down(source.height, output.height) {}
 
+  template <class P, Interpolation Method>
+  FUSECV_INLINE bool has_squares() const {
+    return Method == Interpolation::linear || (across.whole == 2 && down.whole == 2 && P::channels != 2);
+  }
+
+  template <Interpolation Method>
+  FUSECV_INLINE Stretch::Between column(int x) const {
+    return Method == Interpolation::linear ? across.centre(x) : Stretch::Between{2 * x, 0};
+  }
+
+  template <Interpolation Method, class SquareAt>
+  FUSECV_INLINE auto blend_square(Stretch::Between x, int row, SquareAt square) const {
+    if constexpr (Method == Interpolation::linear) {
+      const Stretch::Between y = down.centre(row);
+      return mix(square(Point{x.first, y.first}), x, y);
+    } else {
+      return mean_of(square(Point{x.first, 2 * row}));
+    }
+  }
+
   template <class P, Interpolation Method, class Source>
   FUSECV_INLINE P sample(Point at, Source source) const {
     if constexpr (Method == Interpolation::nearest) {
@@ -219,7 +251,7 @@ struct ResizeGrid {
     } else if constexpr (Method == Interpolation::linear) {
       return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
     } else {
-      if (across.whole == 2 && down.whole == 2 && P::channels != 2) return halve<P>(at, source);
+      if (has_squares<P, Method>()) return halve<P>(at, source);
       if (across.step >= 1 && down.step >= 1) return resize_by_area<P>(across, down, at, source);
       return resize_between<P>(across, down, across.straddle(at.x), down.straddle(at.y), source);
     }
@@ -242,7 +274,9 @@ struct SizedSampler : SamplerOp<P> {
 template <class P, Interpolation Method>
 struct Resize : SizedSampler<P> {
   static constexpr const char* name = "resize";
+  static constexpr bool blends_squares = Method != Interpolation::nearest;
   using Grid = ResizeGrid;
+  using Column = Stretch::Between;
   using SizedSampler<P>::SizedSampler;
 
   FUSECV_INLINE Grid grid(Size source) const { return {source, this->size}; }
@@ -251,11 +285,21 @@ struct Resize : SizedSampler<P> {
   FUSECV_INLINE P operator()(const Grid& grid, Point at, Source source) const {
     return grid.sample<P, Method>(at, source);
   }
+
+  FUSECV_INLINE bool has_squares(const Grid& grid) const { return grid.has_squares<P, Method>(); }
+
+  FUSECV_INLINE Column column(const Grid& grid, int x) const { return grid.column<Method>(x); }
+
+  template <class SquareAt>
+  FUSECV_INLINE P blend_square(const Grid& grid, Column x, int y, SquareAt square) const {
+    return grid.blend_square<Method>(x, y, square);
+  }
 };
 
 template <class P, Interpolation Method>
 struct FitInBox : SizedSampler<P> {
   static constexpr const char* name = "letterbox";
+  static constexpr bool blends_squares = Method == Interpolation::linear;
 
   struct Grid {
     Rect content;
@@ -275,6 +319,24 @@ struct FitInBox : SizedSampler<P> {
     const Point inside{at.x - grid.content.x, at.y - grid.content.y};
     if (!Rect{inside.x, inside.y, 1, 1}.inside(grid.content.size())) return pixel_of<P>(padding);
     return grid.resize.template sample<P, Method>(inside, source);
+  }
+
+  // The padding blends the middle of the source, and drops the result.
+  struct Column {
+    Stretch::Between between;
+    int padded;
+  };
+
+  FUSECV_INLINE Column column(const Grid& grid, int x) const {
+    const bool padded = x < grid.content.x || x >= grid.content.x + grid.content.width;
+    return {grid.resize.template column<Method>(padded ? grid.content.width / 2 : x - grid.content.x), padded};
+  }
+
+  template <class SquareAt>
+  FUSECV_INLINE P blend_square(const Grid& grid, Column x, int y, SquareAt square) const {
+    const bool padded = y < grid.content.y || y >= grid.content.y + grid.content.height;
+    const P pixel = grid.resize.template blend_square<Method>(x.between, padded ? grid.content.height / 2 : y - grid.content.y, square);
+    return padded || x.padded != 0 ? pixel_of<P>(padding) : pixel;
   }
 
   Array<typename P::Sample, 4> padding;

@@ -64,25 +64,34 @@ class WarpReader {
     if constexpr (Method == Interpolation::nearest) {
       return source(Point{xs[0], ys[0]});
     } else {
-      using T = typename P::Sample;
-      using Sum = std::conditional_t<detail::is_byte<T>, int, float>;
-      typename P::template With<Sum> sums{};
-      FUSECV_ALWAYS_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        const int weight = (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
-                           (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
-        sums = per_channel(sums, source(Point{xs[i % 2], ys[i / 2]}), [weight](Sum sum, T sample) {
-          return add_product(sum, static_cast<Sum>(weight), sample);
-        });
-      }
-      return per_channel(sums, [](Sum sum) {
-        if constexpr (detail::is_byte<T>) {
-          return static_cast<T>((sum + 512) >> 10);
-        } else {
-          return saturate_cast<T>(detail::multiply(sum, 1.0F / 1024));
-        }
+      return blend(fixed, square_of<P>(source, {xs[0], ys[0]}, {xs[1], ys[1]}));
+    }
+  }
+
+  template <class SquareAt>
+  FUSECV_INLINE static P blend_square(Point fixed, SquareAt square) {
+    return blend(fixed, square(corner_of(fixed)));
+  }
+
+  FUSECV_INLINE static P blend(Point fixed, const Square<P>& square) {
+    using T = typename P::Sample;
+    using Sum = std::conditional_t<detail::is_byte<T>, int, float>;
+    typename P::template With<Sum> sums{};
+    FUSECV_ALWAYS_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const int weight = (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
+                         (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
+      sums = per_channel(sums, square[i], [weight](Sum sum, T sample) {
+        return add_product(sum, static_cast<Sum>(weight), sample);
       });
     }
+    return per_channel(sums, [](Sum sum) {
+      if constexpr (detail::is_byte<T>) {
+        return static_cast<T>((sum + 512) >> 10);
+      } else {
+        return saturate_cast<T>(detail::multiply(sum, 1.0F / 1024));
+      }
+    });
   }
 
  private:
@@ -93,6 +102,7 @@ class WarpReader {
 template <class P, Interpolation Method>
 struct WarpAffine : SizedSampler<P> {
   static constexpr const char* name = "warpAffine";
+  static constexpr bool blends_squares = Method == Interpolation::linear;
 
   WarpAffine(const Affine& forward, Size output, const Border& border)
       : SizedSampler<P>(output), back(forward.inverse()), reader(border) {
@@ -107,6 +117,14 @@ struct WarpAffine : SizedSampler<P> {
   template <class Source>
   FUSECV_INLINE P operator()(Size source_size, Point at, Source source) const {
     return reader(source_size, position(from_column(at.x), from_row(at.y)), source);
+  }
+
+  using Column = Point;
+  FUSECV_INLINE Column column(Size /*source*/, int x) const { return from_column(x); }
+
+  template <class SquareAt>
+  FUSECV_INLINE P blend_square(Size /*source*/, Column x, int y, SquareAt square) const {
+    return reader.blend_square(position(x, from_row(y)), square);
   }
 
   // A position's parts from x and from y are each rounded to 10 fractional bits first.
@@ -135,6 +153,7 @@ struct WarpAffine : SizedSampler<P> {
 template <class P, Interpolation Method>
 struct Remap : SamplerOp<P> {
   static constexpr const char* name = "remap";
+  static constexpr bool blends_squares = Method == Interpolation::linear;
 
   explicit Remap(const Border& border) : reader(border) {}
 
@@ -142,6 +161,11 @@ struct Remap : SamplerOp<P> {
   FUSECV_INLINE P operator()(Size source_size, Point /*at*/, Source source,
                              Pixel<float, 2> mapped) const {
     return reader(source_size, position(mapped), source);
+  }
+
+  template <class SquareAt>
+  FUSECV_INLINE P blend_square(Size /*source*/, detail::Nothing /*x*/, int /*y*/, SquareAt square, Pixel<float, 2> mapped) const {
+    return reader.blend_square(position(mapped), square);
   }
 
   /// A NaN position lies far outside the image.

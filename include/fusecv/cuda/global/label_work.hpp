@@ -7,7 +7,7 @@
 #include <fusecv/cuda/collectives.hpp>
 #include <fusecv/cuda/global/launcher.hpp>
 #include <fusecv/cuda/grid_reduce.hpp>
-#include <fusecv/cuda/warp_io.hpp>
+#include <fusecv/cuda/chunks.hpp>
 #include <fusecv/stages/forest.hpp>
 
 namespace fusecv::detail::cuda {
