@@ -35,8 +35,8 @@ inline std::uint8_t* summed_global(std::uint8_t* address) { return address; }
 inline const std::uint8_t* word_around(const std::uint8_t* global) {
  return global - reinterpret_cast<std::uintptr_t>(global) % 4;
 }
-template <class Words>
-Words joined(Words words) {
+template <int Count>
+Array<Word, Count> joined(Array<Word, Count> words) {
   return words;
 }
 inline void sync_warp() { lockstep::meet_warp(); }
@@ -49,12 +49,16 @@ inline Word load_fresh(const Word* address) {
   return word;
 }
 
-template <int Count>
-Array<Word, Count> load_fresh_words(const Word* aligned) {
-  Array<Word, Count> words{};
-  lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % sizeof(words) == 0, "a load is misaligned");
-  std::memcpy(&words, aligned, sizeof(words));
-  return words;
+/// Blocks run one after another here, so a block that waited for another would wait for ever.
+inline Array<std::uint64_t, 2> load_relaxed(const std::uint64_t* aligned) {
+  lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % 16 == 0, "a load is misaligned");
+  lockstep::expect(aligned[0] != 0 && aligned[1] != 0, "a block reads a total that was not posted");
+  return {aligned[0], aligned[1]};
+}
+
+inline void store_relaxed(std::uint64_t* aligned, const Array<std::uint64_t, 2>& pair) {
+  lockstep::expect((aligned[0] == 0) != (pair[0] == 0), "a mailbox is filled or emptied twice");
+  std::memcpy(aligned, &pair, sizeof(pair));
 }
 
 inline Word load_byte(const std::uint8_t* global) { return *global; }
@@ -77,9 +81,13 @@ void atomic_add(T* sum, T value) {
   *sum += value;
 }
 
-inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
+inline bool count_round(std::uint32_t* counter, std::uint32_t expected) {
   *counter = (*counter + 1) % expected;
   return *counter == 0;
+}
+
+inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
+ return count_round(counter, expected);
 }
 
 inline void copy_async_if(bool wanted, void* to, const void* from) {

@@ -26,8 +26,12 @@ template <class Op>
 using ThreadTotal =
     std::conditional_t<Op::kind == ops::Kind::reduction, typename Op::Total, Nothing>;
 
-template <class Op>
-using BlockTotal = Partial<ThreadTotal<Op>>;
+/// The bytes of a tile's mailboxes for the results numbered below `Results`.
+template <class Root, int Results = Program<Root>::results>
+inline constexpr int mailbox_bytes = mailbox_bytes<Root, Results - 1> + Mailboxes<ThreadTotal<typename ResultStep<Root, Results - 1>::Op>>::box_bytes;
+
+template <class Root>
+inline constexpr int mailbox_bytes<Root, 0> = 0;
 
 template <class Op>
 using SharedBins =
@@ -54,7 +58,7 @@ struct Parameters {
   bool admits_next;  ///< Whether the next kernel's blocks may take free places from the start
   TotalsAt<Program<Root>::results> totals;
   TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
-  PerResult<Root, BlockTotal>* partials;        ///< One per tile
+  std::uint8_t* mailboxes;  ///< One per tile, for each result in turn
   ItemCounters<Root>* counters;
   std::uint8_t* columns;  ///< If not null, zeroed scratch in which to add column sums
   std::uint8_t* arenas;   ///< One per block, if they are in global memory
@@ -106,10 +110,11 @@ struct Block {
   }
 
   template <class S>
-  FUSECV_DEVICE auto window() const {
-    constexpr int lead =
-        Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>;
-    return BlockFilter<typename S::Op, Plan, lead>(buffer<S>());
+  using Window = BlockFilter<typename S::Op, Plan, Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>>;
+
+  template <class S>
+  FUSECV_DEVICE Window<S> window() const {
+    return Window<S>(buffer<S>());
   }
 
   struct Tables {

@@ -16,7 +16,14 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
       Buffers::engine == Engine::dp4a, Dp4aPasses<Buffers>,
       std::conditional_t<Op::ordering, OrderingPasses<Buffers>, GenericPasses<Buffers>>>;
 
+  struct NoCarry {
+    using Carry = Nothing;
+  };
+
  public:
+  /// What a thread keeps between the bands of a tile, which follow each other. It starts as `{}`.
+  using Carry = typename std::conditional_t<Buffers::engine == Engine::tensor_cores, TensorEngine<Buffers>, NoCarry>::Carry;
+
   FUSECV_DEVICE explicit BlockFilter(std::uint8_t* memory) : Buffers(memory) {}
 
   /// Called once by the whole block, before the first barrier.
@@ -27,11 +34,11 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
   }
 
   /// For the outputs from column `reach` up to `columns`, or to `reach` before the strip's end.
-  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns) const {
+  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns, [[maybe_unused]] Carry& carry) const {
     const int end = smaller(columns, Shape::width - Buffers::reach);
     const Buffers buffers = *this;
     if constexpr (Buffers::engine == Engine::tensor_cores) {
-      TensorEngine<Buffers>::run(op, buffers, warp, thread & (warp_size - 1), end);
+      TensorEngine<Buffers>::run(op, buffers, warp, thread & (warp_size - 1), end, carry);
     } else if constexpr (Buffers::engine == Engine::direct) {
       run_direct(op, buffers, warp, thread & (warp_size - 1), end);
     } else {

@@ -89,10 +89,12 @@ FUSECV_DEVICE const std::uint8_t* word_around(const std::uint8_t* global) {
   return summed_global(reinterpret_cast<std::uint8_t*>(reinterpret_cast<std::uintptr_t>(global) & ~std::uintptr_t{3}));
 }
 
-/// Makes words one value again, so that they are loaded together even if used far apart.
+/// Makes words one value that the compiler cannot narrow, so that they are loaded together even if
+/// used far apart.
 template <int Count>
 FUSECV_DEVICE Array<Word, Count> joined(Array<Word, Count> w) {
   if constexpr (Count == 4) asm("" : "+r"(w[0]), "+r"(w[1]), "+r"(w[2]), "+r"(w[3]));
+  if constexpr (Count == 1) asm("" : "+r"(w[0]));
   if constexpr (Count == 2) asm("" : "+r"(w[0]), "+r"(w[1]));
   return w;
 }
@@ -125,8 +127,12 @@ FUSECV_DEVICE void atomic_add(double* sum, double value) {
 #endif
 }
 
-/// Counts one of `expected` arrivals. The last one gets true, sees what the others wrote before
-/// they arrived, and leaves the counter at zero.
+/// Counts one of `expected` arrivals. The last one gets true, and leaves the counter at zero.
+FUSECV_DEVICE bool count_round(std::uint32_t* counter, std::uint32_t expected) {
+  return atomicInc(counter, expected - 1) == expected - 1;
+}
+
+/// The same, and the last one sees what the others wrote before they arrived.
 FUSECV_DEVICE bool arrive(std::uint32_t* counter, std::uint32_t expected) {
   std::uint32_t before = 0;
 #if FUSECV_ARCH >= 700
@@ -149,17 +155,25 @@ FUSECV_DEVICE Word load_fresh(const Word* address) {
   return word;
 }
 
-template <int Count>
-FUSECV_DEVICE Array<Word, Count> load_fresh_words(const Word* aligned) {
-  Array<Word, Count> w{};
-  if constexpr (Count == 4) {
-    asm volatile("ld.global.cg.v4.b32 {%0,%1,%2,%3}, [%4];" : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : "l"(aligned) : "memory");
-  } else {
-    FUSECV_UNROLL
-    for (int i = 0; i < Count; ++i) w[i] = load_fresh(aligned + i);
-  }
-  return w;
+#if FUSECV_ARCH >= 700
+#define FUSECV_RELAXED "relaxed.gpu"
+#else
+#define FUSECV_RELAXED "volatile"
+#endif
+
+// Two values of 64 bits, aligned to both, that blocks pass to each other. Each moves whole.
+
+FUSECV_DEVICE Array<std::uint64_t, 2> load_relaxed(const std::uint64_t* aligned) {
+  Array<std::uint64_t, 2> pair{};
+  asm volatile("ld." FUSECV_RELAXED ".global.v2.b64 {%0,%1}, [%2];" : "=l"(pair[0]), "=l"(pair[1]) : "l"(aligned) : "memory");
+  return pair;
 }
+
+FUSECV_DEVICE void store_relaxed(std::uint64_t* aligned, const Array<std::uint64_t, 2>& pair) {
+  asm volatile("st." FUSECV_RELAXED ".global.v2.b64 [%0], {%1,%2};" ::"l"(aligned), "l"(pair[0]), "l"(pair[1]) : "memory");
+}
+
+#undef FUSECV_RELAXED
 
 /// Widened by the load itself, so that nothing waits for the byte until it is used.
 FUSECV_DEVICE Word load_byte(const std::uint8_t* global) {

@@ -102,52 +102,62 @@ struct Dp4aPasses {
   }
 };
 
-/// The passes of a rectangle's minimum or maximum. Bytes go two to an instruction, as the pairs of
-/// columns (0, 2) and (1, 3) of each four, and are stored that way between the passes.
+/// The passes of a rectangle's minimum or maximum. Masks go four to an instruction. Other bytes go
+/// two, as the pairs of columns (0, 2) and (1, 3) of each four, and are stored so between the passes.
 template <class Buffers>
 struct OrderingPasses {
   using Op = typename Buffers::Op;
   using T = typename Buffers::T;
-  using Value = std::conditional_t<is_byte<T>, lanes::Pair, T>;
-  using Four = Array<Value, is_byte<T> ? 2 : 4>;
+  static constexpr int per_value = Op::gives_mask ? 4 : is_byte<T> ? 2 : 1;
   static constexpr int rows = rows_going_down<Buffers>(is_byte<T> ? 8 : 4);
 
   template <class RowAt>
   FUSECV_DEVICE static auto down(const Op& op, RowAt row_at) {
     return slide<rows>(op.y, [&](int i) {
-      Four four;
-      FUSECV_UNROLL
-      for (int k = 0; k < Four::size; ++k) four[k] = ordered_at(row_at(i), k);
-      return four;
+      if constexpr (per_value == 4) {
+        return load_vector<Array<Quad, 1>>(row_at(i));
+      } else {
+        Array<decltype(ordered_at(row_at(i), 0)), 4 / per_value> four;
+        FUSECV_UNROLL
+        for (int k = 0; k < four.size; ++k) four[k] = ordered_at(row_at(i), k);
+        return four;
+      }
     });
   }
 
   template <class Columns>
   FUSECV_DEVICE static ChannelRun<Buffers> across(const Op& op, Columns columns) {
-    const auto winners = slide<Buffers::run - (is_byte<T> ? 2 : 0)>(op.x, [&](int i) {
-      const int x = i - Op::radius_x;
-      if constexpr (is_byte<T>) {
-        const int word = (x >> 2) * 2 + (x & 1);
-        const Word pair = columns.template at<Word>(word);
-        return Array<Value, 1>{
-            {{(x & 2) == 0 ? pair : permute(pair, columns.template at<Word>(word + 2), 0x5432)}}};
-      } else {
-        return Array<Value, 1>{columns.template at<T>(x)};
-      }
+    const auto winners = slide<Buffers::run - (per_value > 1 ? 4 - 4 / per_value : 0)>(op.x, [&](int i) {
+      const auto value = value_at(columns, i - Op::radius_x);
+      return Array<std::remove_const_t<decltype(value)>, 1>{value};
     });
     ChannelRun<Buffers> outputs;
     FUSECV_UNROLL
     for (int i = 0; i < outputs.size; ++i) {
-      if constexpr (is_byte<T>) {
+      if constexpr (per_value == 2) {
         outputs[i][0] = {winners[4 * i][0].bits + winners[4 * i + 1][0].bits * 256};
       } else {
-        outputs[i][0] = winners[i][0];
+        outputs[i][0] = winners[per_value * i][0];
       }
     }
     return outputs;
   }
 
  private:
+  /// The value whose first column is `x`.
+  template <class Columns>
+  FUSECV_DEVICE static auto value_at(Columns columns, int x) {
+    const auto word = [&](int i) { return columns.template at<Word>(i); };
+    if constexpr (per_value == 4) {
+      return Quad{(x & 3) == 0 ? word(x >> 2) : funnel_right(word(x >> 2), word((x >> 2) + 1), 8 * (x & 3))};
+    } else if constexpr (per_value == 2) {
+      const int first = (x >> 2) * 2 + (x & 1);
+      return lanes::Pair{(x & 2) == 0 ? word(first) : permute(word(first), word(first + 2), 0x5432)};
+    } else {
+      return columns.template at<T>(x);
+    }
+  }
+
   template <class Values>
   FUSECV_DEVICE static Values winner(Values a, const Values& b) {
     FUSECV_UNROLL

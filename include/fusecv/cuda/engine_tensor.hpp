@@ -4,6 +4,9 @@
 // (columns x 8 rows). Its 16-bit sums are split into high and low bytes, in registers, and become
 // the right operand of the column pass: taps (16 outputs x rows) times sums (rows x 8 columns).
 // The taps are permuted so that neither hand-over needs a shuffle. All of it is exact.
+//
+// A warp has the same tiles in every band. Where registers allow, it keeps their row sums, and then
+// the row pass only takes the band's 16 new rows.
 #pragma once
 
 #include <fusecv/cuda/line_buffers.hpp>
@@ -14,15 +17,36 @@ template <class Buffers>
 class TensorEngine {
   using Op = typename Buffers::Op;
   using Sums = Array<Word, 4>;
-  /// Blocks of 16 columns, groups of 8 rows and blocks of 16 rows under one tile of outputs.
+  /// Blocks of 16 columns and of 16 rows under one tile. The rows end with the band's last.
   static constexpr int blocks_x = 1 + Buffers::reach / 8;
-  static constexpr int groups_y = divide_up(16 + 2 * Op::radius_y, 8);
-  static constexpr int blocks_y = divide_up(groups_y, 2);
-  static constexpr int channels = Op::Source::channels;
-  static constexpr int channels_at_once = blocks_x * blocks_y <= 9 ? channels : 1;
+  static constexpr int blocks_y = divide_up(16 + 2 * Op::radius_y, 16);
   static constexpr int fragment_words = 2 * (blocks_x + blocks_y);
 
+
+  // Warps share a tile's channels if that comes out even. A warp's items are its channels of its
+  // first tile, then those of its next.
+  static constexpr int channels = Op::Source::channels;
+  static constexpr int sharers = warps % channels == 0 ? channels : 1;
+  static constexpr int own_channels = channels / sharers;
+  static constexpr int tile_step = 16 * warps / sharers;
+  static constexpr int last_left = Buffers::width - 2 * Buffers::reach - 16;
+  static constexpr int items = (last_left / tile_step + 1) * own_channels;
+
+  /// The row sums of 16 rows: the low bytes of each half of the tile's columns, then the high.
+  using RowSums = Array<Word, 4>;
+  using Earlier = Array<RowSums, blocks_y - 1>;
+  static constexpr bool carries = blocks_y > 1 && 4 * items * (blocks_y - 1) <= Buffers::spare_registers;
+
+  /// The items whose loads and products may overlap, with no store or branch between them.
+  static constexpr int at_once = blocks_x * blocks_y > 9 || channels == 1 ? 1 : own_channels > 1 ? own_channels : smaller(items, carries ? 2 : 4);
+
  public:
+  /// What a thread keeps from band to band of a tile. It starts value-initialised.
+  struct Carry {
+    Array<Earlier, carries ? items : 0> sums;
+    bool filled;
+  };
+
   /// Called once by the whole block: lays out both band matrices, a word per lane.
   FUSECV_DEVICE static void prepare(const Op& op, Buffers buffers) {
     const int g = lane_index() / 4;
@@ -38,7 +62,7 @@ class TensorEngine {
             four_taps(op.taps_x, 16 * block + 4 * t - Buffers::reach - output + Op::radius_x);
       } else {
         // A lane's four row sums are rows 2t and 2t + 1 of two groups.
-        const int first = 16 * (block - blocks_x) + 2 * t - (g + 8 * half);
+        const int first = 16 * (block - blocks_x) + 2 * t - (g + 8 * half) - Buffers::unused_rows;
         buffers.fragments()[i] =
             permute(four_taps(op.taps_y, first), four_taps(op.taps_y, first + 8), 0x5410);
       }
@@ -46,23 +70,76 @@ class TensorEngine {
   }
 
   /// Filters the band's columns below `end`.
-  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int lane, int end) {
+  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int lane, int end, Carry& carry) {
     Array<Word, fragment_words> taps;
     FUSECV_UNROLL
     for (int i = 0; i < fragment_words; ++i)
       taps[i] = buffers.fragments()[i * warp_size + lane];
-    const Rows rows{Reader<2>(buffers, lane), Reader<1>(buffers, lane)};
-    std::uint8_t* own = buffers.output_row(lane >> 2, 0) + Buffers::reach + 4 * (lane & 3);
+    const int left = warp / sharers * 16;
+    const int channel = warp % sharers;
+    const int offset = channel * Buffers::plane_stride + left;
+    const Rows rows{Reader<2>(buffers, lane, offset), Reader<1>(buffers, lane, offset)};
+    std::uint8_t* own = buffers.output_row(lane >> 2, channel) + Buffers::reach + left + 4 * (lane & 3);
+    const auto locate = [left](int group, int i) {
+      const int index = group * at_once + i;
+      Item item = at_once == own_channels ? Item{group * tile_step, i, 0} : Item{index / own_channels * tile_step, index % own_channels, 0};
+      // A tile past the strip is computed from the strip's last, and dropped.
+      const bool may_pass = i >= own_channels && (!carries || item.left + tile_step - 16 > last_left);
+      item.offset = item.channel * Buffers::plane_stride + (may_pass ? smaller(item.left, last_left - left) : item.left);
+      return item;
+    };
+    const int room = end - Buffers::reach - left;
+    const auto is_wanted = [room](Item item) { return item.left < room; };
 
-    FUSECV_NO_UNROLL
-    for (int left = 16 * warp; left + Buffers::reach < end; left += 16 * warps) {
-      FUSECV_NO_UNROLL
-      for (int first = 0; first < channels; first += channels_at_once)
-        filter_tiles(op, taps.begin(), rows, own, left, first);
+    constexpr int groups = divide_up(items, at_once);
+    if constexpr (carries) {
+      if (!carry.filled) {
+        repeat<groups, true>([&](int group) {
+          if (!is_wanted(locate(group, 0))) return false;
+          FUSECV_UNROLL
+          for (int i = 0; i < at_once; ++i) {
+            if (group * at_once + i < items) carry.sums[group * at_once + i] = rows.earlier(taps.begin(), locate(group, i));
+          }
+          return true;
+        });
+      }
+      carry.filled = true;
     }
+    repeat<groups, carries>([&](int group) {
+      const int first = group * at_once;
+      if (!is_wanted(locate(group, 0))) return false;
+      Array<Array<Word, 2>, at_once> outputs;
+      FUSECV_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        const Item item = locate(group, i);
+        if constexpr (carries) {
+          if (first + i < items) outputs[i] = filter(op, taps.begin(), rows, item, carry.sums[first + i]);
+        } else {
+          Earlier earlier = rows.earlier(taps.begin(), item);
+          outputs[i] = filter(op, taps.begin(), rows, item, earlier);
+        }
+      }
+      FUSECV_UNROLL
+      for (int i = 0; i < 2 * at_once; ++i) {
+        const Item item = locate(group, i / 2);
+        if (i / 2 < own_channels || ((!carries || first + i / 2 < items) && is_wanted(item)))
+          store_vector(own + item.left + Buffers::output_offset(8 * (i % 2), item.channel), outputs[i / 2][i % 2]);
+      }
+      return true;
+    });
   }
 
  private:
+  /// One channel of one tile, counted from the warp's first.
+  struct Item {
+    int left;
+    int channel;
+    int offset;  ///< Of its samples in a row
+  };
+
+  /// Whether the first block's first 8 rows lie above the window.
+  static constexpr bool starts_halfway = Buffers::unused_rows >= 8;
+
   /// Where this lane reads each block of 16 rows, for `Blocks` blocks of columns at a time. They
   /// are looked up once for a band.
   template <int Blocks>
@@ -70,17 +147,19 @@ class TensorEngine {
     static constexpr bool in_shared = Buffers::space == Space::shared;
     Array<const std::uint8_t*, in_shared ? blocks_y : 2 * blocks_y> starts;
 
-    FUSECV_DEVICE Reader(Buffers buffers, unsigned lane) {
-      const int matrix = lane / 8 % (2 * Blocks);
+    FUSECV_DEVICE Reader(Buffers buffers, int lane, int offset) {
+      const int matrix = lane >> 3 & (2 * Blocks - 1);
       FUSECV_UNROLL
       for (int i = 0; i < starts.size; ++i) {
-        starts[i] = in_shared ? buffers.source_row(16 * i + 8 * (matrix / Blocks) + lane % 8) +
-                                    16 * (matrix % Blocks)
-                              : buffers.source_row(8 * i + lane / 4) + 4 * (lane % 4);
+        const int group = i == 0 && starts_halfway ? 1 : in_shared ? 2 * i + matrix / Blocks : i;
+        const int row = 8 * group - Buffers::unused_rows;
+        starts[i] = in_shared ? buffers.source_row(row + (lane & 7)) + 16 * (matrix % Blocks)
+                              : buffers.source_row(row + (lane >> 2)) + 4 * (lane & 3);
+        starts[i] += offset;
       }
     }
 
-    /// Adds the products of `Groups` groups of 8 rows, from column `offset`.
+    /// Adds the products of a block's last `Groups` groups of 8 rows, from column `offset`.
     template <int Groups>
     FUSECV_DEVICE void add(Array<Sums, 2>& sums, const Word* taps, int block, int offset) const {
       Array<Word, Groups * Blocks> pixels;
@@ -93,7 +172,7 @@ class TensorEngine {
       }
       FUSECV_UNROLL
       for (int group = 0; group < Groups; ++group)
-        device::multiply_matrices<Blocks>(sums[group], taps, &pixels[group * Blocks]);
+        device::multiply_matrices<Blocks>(sums[2 - Groups + group], taps, &pixels[group * Blocks]);
     }
   };
 
@@ -103,14 +182,33 @@ class TensorEngine {
 
     /// The row pass of one block of rows.
     template <int Groups>
-    FUSECV_DEVICE Array<Sums, 2> sums(const Word* taps, int block, int offset) const {
+    FUSECV_DEVICE RowSums block_sums(const Word* taps, int block, int offset) const {
       Array<Sums, 2> sums{};
       FUSECV_UNROLL
       for (int k = 0; k + 1 < blocks_x; k += 2)
         pairs.template add<Groups>(sums, taps + 2 * k, block, offset + 16 * k);
       if constexpr (blocks_x % 2 == 1)
         last.template add<Groups>(sums, taps + 2 * (blocks_x - 1), block, offset + 16 * (blocks_x - 1));
-      return sums;
+      RowSums bytes;
+      FUSECV_UNROLL
+      for (int h = 0; h < 2; ++h) {
+        const Word upper = sums[0][2 * h] + sums[0][2 * h + 1] * 65536;
+        const Word lower = sums[1][2 * h] + sums[1][2 * h + 1] * 65536;
+        bytes[h] = permute(upper, lower, 0x6420);
+        bytes[2 + h] = permute(upper, lower, 0x7531);
+      }
+      return bytes;
+    }
+
+    /// The row pass of all blocks but the newest.
+    FUSECV_DEVICE Earlier earlier(const Word* taps, Item item) const {
+      Earlier blocks;
+      FUSECV_UNROLL
+      for (int block = 0; block < Earlier::size; ++block) {
+        blocks[block] = block == 0 && starts_halfway ? block_sums<1>(taps, block, item.offset)
+                                                     : block_sums<2>(taps, block, item.offset);
+      }
+      return blocks;
     }
   };
 
@@ -124,44 +222,24 @@ class TensorEngine {
     }
   }
 
-  /// The stores come last, so that one channel's products can overlap the next one's loads.
-  FUSECV_DEVICE static void filter_tiles(const Op& op, const Word* taps, const Rows& rows, std::uint8_t* own, int left, int first_channel) {
-    Array<Array<Word, 2>, channels_at_once> outputs;
+  /// Moves `earlier` on by a band. Lane 4g + t gets columns 4t to 4t + 3 of rows g and g + 8.
+  FUSECV_DEVICE static Array<Word, 2> filter(const Op& op, const Word* taps, const Rows& rows, Item item, Earlier& earlier) {
+    const RowSums newest = rows.template block_sums<2>(taps, blocks_y - 1, item.offset);
+    Array<Array<Word, blocks_y>, 4> bytes;
     FUSECV_UNROLL
-    for (int c = 0; c < channels_at_once; ++c)
-      outputs[c] = filter_tile(op, taps, rows, (first_channel + c) * Buffers::plane_stride + left);
+    for (int i = 0; i < 4 * blocks_y; ++i)
+      bytes[i % 4][i / 4] = i / 4 < Earlier::size ? earlier[i / 4][i % 4] : newest[i % 4];
     FUSECV_UNROLL
-    for (int i = 0; i < 2 * channels_at_once; ++i) {
-      store_vector(own + left + Buffers::output_offset(8 * (i % 2), first_channel + i / 2), outputs[i / 2][i % 2]);
-    }
-  }
+    for (int i = 0; i < 4 * Earlier::size; ++i) earlier[i / 4][i % 4] = bytes[i % 4][i / 4 + 1];
 
-  /// Lane 4g + t gets columns 4t to 4t + 3 of rows g and g + 8.
-  FUSECV_DEVICE static Array<Word, 2> filter_tile(const Op& op, const Word* taps, const Rows& rows, int offset) {
-    // Row pass. Index h is the half of the tile's 16 (permuted) columns.
-    Array<Array<Word, blocks_y>, 2> low;
-    Array<Array<Word, blocks_y>, 2> high;
-    FUSECV_UNROLL
-    for (int block = 0; block < blocks_y; ++block) {
-      const auto sums = 2 * block + 1 < groups_y ? rows.template sums<2>(taps, block, offset)
-                                                 : rows.template sums<1>(taps, block, offset);
-      FUSECV_UNROLL
-      for (int h = 0; h < 2; ++h) {
-        const Word upper = sums[0][2 * h] + sums[0][2 * h + 1] * 65536;
-        const Word lower = sums[1][2 * h] + sums[1][2 * h + 1] * 65536;
-        low[h][block] = permute(upper, lower, 0x6420);
-        high[h][block] = permute(upper, lower, 0x7531);
-      }
-    }
-
-    // Column pass.
+    // The column pass. Index h is the half of the tile's 16 (permuted) columns.
     Array<Sums, 2> totals{};
     FUSECV_UNROLL
     for (int h = 0; h < 2; ++h) {
-      add_rows(totals[h], taps + 2 * blocks_x, high[h]);
+      add_rows(totals[h], taps + 2 * blocks_x, bytes[2 + h]);
       FUSECV_UNROLL
       for (int i = 0; i < 4; ++i) totals[h][i] = totals[h][i] * op.rounding.radix + op.rounding.bias;
-      add_rows(totals[h], taps + 2 * blocks_x, low[h]);
+      add_rows(totals[h], taps + 2 * blocks_x, bytes[h]);
     }
     return {round_to_bytes(op.rounding, {totals[0][0], totals[0][1], totals[1][0], totals[1][1]}),
             round_to_bytes(op.rounding, {totals[0][2], totals[0][3], totals[1][2], totals[1][3]})};

@@ -199,19 +199,16 @@ class Executor {
     ResultStorage& storage = *launch.results;
     const std::size_t items = launch.items;
     // Room for a full GPU of tiles, so that frames of other sizes rarely need more.
-    const std::size_t partial_bytes =
-        round_up<std::size_t>(larger(parameters.tiles, info.tiler.sms * info.tiler.blocks_per_sm) *
-                                  sizeof(*parameters.partials),
-                              256);
+    const std::size_t box_bytes = larger(parameters.tiles, info.tiler.sms * info.tiler.blocks_per_sm) * std::size_t{mailbox_bytes<Root>};
+    std::uint8_t* zeroed = storage.zeroed.get(box_bytes + items * sizeof(ItemCounters<Root>), launch.stream, storage.in_capture);
+    parameters.mailboxes = zeroed;
+    parameters.counters = reinterpret_cast<ItemCounters<Root>*>(zeroed + box_bytes);
     auto between = parameters.totals;
-    const std::size_t between_bytes = Program<Root>::passes > 1 ? items * between.stride : 0;
-    storage.partials.reserve(partial_bytes + between_bytes, Memory::device, storage.in_capture);
-    parameters.partials = reinterpret_cast<decltype(parameters.partials)>(storage.partials->data());
-    for (std::uint8_t*& first : between.first) {
-      first = storage.partials->data() + partial_bytes + (first - parameters.totals.first[0]);
+    if constexpr (Program<Root>::passes > 1) {
+      storage.first_pass.reserve(items * between.stride, Memory::device, storage.in_capture);
+      for (std::uint8_t*& first : between.first)
+        first = storage.first_pass->data() + (first - parameters.totals.first[0]);
     }
-    parameters.counters = reinterpret_cast<ItemCounters<Root>*>(
-        storage.zeroed.get(items * sizeof(ItemCounters<Root>), launch.stream, storage.in_capture));
     return between;
   }
 

@@ -58,7 +58,6 @@ template <class Root, class Tables, class Shape>
 class RunGatherer : Gatherer<Root, Tables> {
   using Pixels = Gatherer<Root, Tables>;
   using Pixels::frame_;
-  using Pixels::tree_;
   static constexpr int run = Shape::run;
   static constexpr int lanes = Shape::lanes;
 
@@ -78,44 +77,26 @@ class RunGatherer : Gatherer<Root, Tables> {
   /// This thread's run of an input in a camera format.
   template <class S>
   FUSECV_DEVICE Run<S> read(Point at) const {
-    using Wide = typename S::Output::template With<Word>;
-    const auto widen = [](const Run<S>& pixels) {
-      Array<Wide, run> wide;
-      FUSECV_UNROLL
-      for (int i = 0; i < run; ++i) wide[i] = per_channel(pixels[i], [](Word sample) { return sample; });
-      return wide;
-    };
-    // Bytes that came from either of two branches would each be masked again.
-    const auto wide = [&] {
-      if constexpr (!shape_of<typename S::Op::Format>.opaque) {
-        if (in_whole_words<S>(at.x)) return widen(read_in_words<S>(at));
-      }
-      Run<S> pixels;
-      FUSECV_UNROLL
-      for (int i = 0; i < run; ++i) pixels[i] = this->template gather<S>(inside(at.x + i, at.y));
-      return widen(pixels);
-    }();
-    Run<S> pixels;
-    FUSECV_UNROLL
-    for (int i = 0; i < run; ++i) pixels[i] = per_channel(wide[i], [](Word sample) { return known_byte(sample); });
-    return pixels;
+    if constexpr (shape_of<typename S::Op::Format>.opaque) {
+      return read_by_pixel<S>(at);
+    } else {
+      // As bytes, the samples from either of two branches would each be masked again.
+      const auto convert = [](const auto& pixels, auto sample) {
+        Array<decltype(per_channel(pixels[0], sample)), run> result;
+        FUSECV_UNROLL
+        for (int i = 0; i < run; ++i) result[i] = per_channel(pixels[i], sample);
+        return result;
+      };
+      const auto widen = [](Word sample) { return device::joined<1>({sample})[0]; };
+      const auto wide = in_whole_words<S>(at.x) ? convert(read_in_words<S>(at), widen) : convert(read_by_pixel<S>(at), widen);
+      return convert(wide, [](Word sample) { return known_byte(sample); });
+    }
   }
 
   /// Works out what the samplers need of this thread's columns, if it has the same ones in every
   /// row. Its run starts at `x`. The whole warp calls it.
-  FUSECV_DEVICE void set_up([[maybe_unused]] int x) {
-    for_each_step<Root>([&](auto step) {
-      using S = decltype(step);
-      if constexpr (keeps_columns<S>()) {
-        FUSECV_UNROLL
-        for (int i = 0; i < run; ++i) {
-          auto words = bit_cast<Array<int, sizeof(typename S::Op::Column) / 4>>(S::op(tree_).column(this->template grid<S>(), inside(spread_x(x, i), 0).x));
-          FUSECV_UNROLL
-          for (int& word : words) word = device::kept(word);
-          item<S::index>(columns_)[i] = bit_cast<typename S::Op::Column>(words);
-        }
-      }
-    });
+  FUSECV_DEVICE void set_up(int x) {
+    for_each_step<Root>([&](auto step) { this->template keep_columns<decltype(step)>(x); });
   }
 
   /// This thread's run of a sampler, as it would lie in an image. Neighbouring lanes sample
@@ -132,6 +113,11 @@ class RunGatherer : Gatherer<Root, Tables> {
   }
 
  private:
+  template <class S>
+  FUSECV_DEVICE const typename S::Op& op() const {
+ return S::op(this->tree_);
+}
+
   template <class S>
   FUSECV_INLINE static constexpr bool keeps_columns() {
     if constexpr (S::kind == ops::Kind::sampler && S::level != pulled) {
@@ -153,6 +139,14 @@ class RunGatherer : Gatherer<Root, Tables> {
 
   template <class S>
   using Columns = typename ColumnsOf<S>::type;
+
+  template <class S>
+  FUSECV_DEVICE Run<S> read_by_pixel(Point at) const {
+    Run<S> pixels;
+    FUSECV_UNROLL
+    for (int i = 0; i < run; ++i) pixels[i] = this->template gather<S>(inside(at.x + i, at.y));
+    return pixels;
+  }
 
   /// Bayer pixels read their neighbours, which words of this many bytes at each side cover.
   template <class S>
@@ -212,6 +206,19 @@ class RunGatherer : Gatherer<Root, Tables> {
     return pixels;
   }
 
+  template <class S>
+  FUSECV_DEVICE void keep_columns([[maybe_unused]] int x) {
+      if constexpr (keeps_columns<S>()) {
+        FUSECV_UNROLL
+        for (int i = 0; i < run; ++i) {
+          auto words = bit_cast<Array<int, sizeof(typename S::Op::Column) / 4>>(op<S>().column(this->template grid<S>(), inside(spread_x(x, i), 0).x));
+          FUSECV_UNROLL
+          for (int& word : words) word = device::kept(word);
+          item<S::index>(columns_)[i] = bit_cast<typename S::Op::Column>(words);
+        }
+      }
+  }
+
   /// Column `i` of those that this thread samples, when its run starts at `x`.
   FUSECV_DEVICE int spread_x(int x, int i) const { return x - lane_ * (run - 1) + i * lanes; }
 
@@ -220,7 +227,7 @@ class RunGatherer : Gatherer<Root, Tables> {
  if constexpr (keeps_columns<S>()) {
  return item<S::index>(columns_)[i];
 } else {
- return S::op(tree_).column(this->template grid<S>(), x);
+ return op<S>().column(this->template grid<S>(), x);
 }
 }
 
@@ -236,7 +243,7 @@ class RunGatherer : Gatherer<Root, Tables> {
         missed = 0;
         FUSECV_UNROLL
         for (int i = 0; i < run; ++i) {
-          pixels[i] = S::op(tree_).blend_square(this->template grid<S>(), column<S>(place(i).x, i), place(i).y, [&](Point corner) {
+          pixels[i] = op<S>().blend_square(this->template grid<S>(), column<S>(place(i).x, i), place(i).y, [&](Point corner) {
                 const Point near = nearest_square<S>(corner);
                 missed |= Word{near != corner} << i;
                 return square<typename S::template Argument<0>>(near);
@@ -294,13 +301,13 @@ class RunGatherer : Gatherer<Root, Tables> {
 
   template <class S>
   FUSECV_DEVICE bool has_squares() const {
-    const Size source = source_size<S>(tree_, frame_);
-    return source.width >= 4 && source.height >= 2 && S::op(tree_).has_squares(this->template grid<S>());
+    const Size source = source_size<S>(this->tree_, frame_);
+    return source.width >= 4 && source.height >= 2 && op<S>().has_squares(this->template grid<S>());
   }
 
   template <class S>
   FUSECV_DEVICE Point nearest_square(Point corner) const {
-    const Size source = source_size<S>(tree_, frame_);
+    const Size source = source_size<S>(this->tree_, frame_);
     const int margin = square_margin<typename S::template Argument<0>>();
     return {smaller(larger(corner.x, margin), source.width - 2 - margin),
             smaller(larger(corner.y, 0), source.height - 2)};

@@ -1,4 +1,4 @@
-// Reductions across the blocks of one launch. Each block leaves its total in scratch; the last to
+// Reductions across the blocks of one launch. Each block posts its total in scratch; the last to
 // arrive merges them in a fixed order, so even float sums are the same from run to run.
 #pragma once
 
@@ -7,20 +7,84 @@
 
 namespace fusecv::detail::cuda {
 
-/// A total in scratch: whole vectors, for few loads that pass the cache.
+/// Where blocks post their totals; zero before and after every launch. Each word travels with a
+/// flag of its own, so the reader can wait for it, and neither side needs a memory fence. All the
+/// boxes' first two words come first, and so on, for the reader's loads to coalesce.
 template <class Total>
-struct alignas(sizeof(Total) > 8 ? 16 : sizeof(Total) > 4 ? 8 : 4) Partial {
-  Total total;
+class Mailboxes {
+  struct alignas(larger<std::size_t>(alignof(Total), 8)) Padded {
+    Total total;
+  };
+  using Words = Array<Word, sizeof(Padded) / 4>;
+
+ public:
+  static constexpr int box_bytes = 2 * sizeof(Words);
+
+  /// The words that are read together. More would not fit a thread's registers.
+  static constexpr int letter_words = smaller(+Words::size, 16);
+
+  struct Letter {
+    Array<Word, letter_words> words;
+    Word complete;
+  };
+
+  /// `memory` is aligned to 16 bytes.
+  FUSECV_DEVICE Mailboxes(std::uint8_t* memory, int boxes) : first_(reinterpret_cast<std::uint64_t*>(memory)), boxes_(boxes) {}
+
+  FUSECV_DEVICE void post(int box, const Total& total) const { write(box, bit_cast<Words>(Padded{total}), 1); }
+
+  FUSECV_DEVICE Letter peek(int box, int first = 0) const {
+    Letter letter{{}, 1};
+    FUSECV_UNROLL
+    for (int i = 0; i < letter_words; i += 2) {
+      if (first + i >= Words::size) break;
+      const auto pair = device::load_relaxed(place(box, first + i));
+      FUSECV_UNROLL
+      for (int k = 0; k < 2; ++k) {
+        letter.words[i + k] = static_cast<Word>(pair[k]);
+        letter.complete &= static_cast<Word>(pair[k] >> 32);
+      }
+    }
+    return letter;
+  }
+
+  /// Waits for a total, starting from what a peek saw, and empties its box.
+  FUSECV_DEVICE Total take(int box, Letter letter) const {
+    Words words;
+    FUSECV_UNROLL
+    for (int i = 0; i < Words::size; ++i) {
+      if (i % letter_words == 0) {
+        while (letter.complete == 0) letter = peek(box, i);
+        letter.complete = 0;
+      }
+      words[i] = letter.words[i % letter_words];
+    }
+    write(box, {}, 0);
+    return bit_cast<Padded>(words).total;
+  }
+
+ private:
+  FUSECV_DEVICE std::uint64_t* place(int box, int word) const {
+    return first_ + word * boxes_ + 2 * std::ptrdiff_t{box};
+  }
+
+  FUSECV_DEVICE void write(int box, const Words& words, std::uint64_t flag) const {
+    FUSECV_UNROLL
+    for (int i = 0; i < Words::size; i += 2)
+      device::store_relaxed(place(box, i), {flag << 32 | words[i], flag << 32 | words[i + 1]});
+  }
+
+  std::uint64_t* first_;
+  std::ptrdiff_t boxes_;
 };
 
 template <class T>
 FUSECV_DEVICE T load_fresh(const T* address) {
-  constexpr int words = smaller<int>(alignof(T), 16) / 4;
-  Array<Array<Word, words>, sizeof(T) / 4 / words> vectors;
+  Array<Word, sizeof(T) / 4> words;
   FUSECV_UNROLL
-  for (int i = 0; i < vectors.size; ++i)
-    vectors[i] = device::load_fresh_words<words>(reinterpret_cast<const Word*>(address) + i * words);
-  return bit_cast<T>(vectors);
+  for (int i = 0; i < words.size; ++i)
+    words[i] = device::load_fresh(reinterpret_cast<const Word*>(address) + i);
+  return bit_cast<T>(words);
 }
 
 template <class Op>
@@ -46,13 +110,28 @@ FUSECV_DEVICE bool is_last_block(std::uint32_t* counter, int blocks) {
                                 device::arrive(counter, static_cast<std::uint32_t>(blocks)));
 }
 
-/// Merges `partial_at(0)` to `partial_at(count - 1)`; valid in thread 0.
-template <class Op, class PartialAt>
-FUSECV_DEVICE typename Op::Total merge_partials(const Op& op, int count, PartialAt partial_at) {
-  typename Op::Total total = op.identity();
+/// True in thread 0 of the last of `blocks` to get here. It orders no memory, so it can be taken
+/// while the block is still merging: the holder finds the others' totals by waiting at their boxes.
+FUSECV_DEVICE bool takes_last_ticket(std::uint32_t* counter, int blocks) {
+  return device::thread_index() == 0 && device::count_round(counter, static_cast<std::uint32_t>(blocks));
+}
+
+/// Merges the totals in boxes `begin` to `end`; valid in thread 0.
+template <class Op, class Total>
+FUSECV_DEVICE Total merge_posted(const Op& op, Mailboxes<Total> boxes, int begin, int end) {
+  constexpr int at_once = sizeof(Total) <= 32 ? 2 : 1;
+  Total total = op.identity();
   FUSECV_NO_UNROLL
-  for (int i = device::thread_index(); i < count; i += threads) {
-    total = op.merge(total, load_fresh(partial_at(i)).total);
+  for (int first = begin + device::thread_index(); first < end; first += at_once * threads) {
+    Array<typename Mailboxes<Total>::Letter, at_once> letters;
+    FUSECV_UNROLL
+    for (int k = 0; k < at_once; ++k) {
+      if (first + k * threads < end) letters[k] = boxes.peek(first + k * threads);
+    }
+    FUSECV_UNROLL
+    for (int k = 0; k < at_once; ++k) {
+      if (first + k * threads < end) total = op.merge(total, boxes.take(first + k * threads, letters[k]));
+    }
   }
   return block_total(op, total);
 }

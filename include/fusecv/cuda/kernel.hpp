@@ -55,11 +55,29 @@ class Strip {
   /// Bands before the first output row, in which the deeper levels fill their rings.
   static constexpr int warm_up_rows = round_up(2 * lead<deepest>, band);
 
-  /// What an input or a window works out once per tile.
+  /// What an input or a window works out once per tile, or keeps from band to band.
+  template <class S, Kind = S::kind>
+  struct CursorOf {
+    using type = Nothing;
+  };
+
   template <class S>
-  using Cursor = std::conditional_t<S::kind == Kind::input,
-                                    RowLoader<typename S::Output, Plan::width, run, lanes, Plan::space>,
-                                    BorderColumns<S::radius_x, lanes>>;
+  struct CursorOf<S, Kind::input> {
+    using type = RowLoader<typename S::Output, Plan::width, run, lanes, Plan::space>;
+  };
+
+  template <class S>
+  struct CursorOf<S, Kind::window> {
+    using Filter = typename Block::template Window<S>;
+    struct State {
+      typename Filter::Border border;
+      typename Filter::Carry carry;
+    };
+    using type = State;
+  };
+
+  template <class S>
+  using Cursor = typename CursorOf<S, S::live && S::level != pulled ? S::kind : Kind::point>::type;
 
   /// The part of the strip that a level computes.
   struct Needed {
@@ -103,8 +121,7 @@ class Strip {
       });
       this->template for_each_of<Kind::window, Level>([&](auto step) {
         using S = decltype(step);
-        item<S::index>(cursors_) = block_.template window<S>().border_of(block_.template op<S>(),
-                                                                         left_, frame_.size.width);
+        item<S::index>(cursors_) = {block_.template window<S>().border_of(block_.template op<S>(), left_, frame_.size.width), {}};
       });
     });
   }
@@ -191,7 +208,7 @@ class Strip {
   }
 
   template <int Level>
-  FUSECV_DEVICE void filter(int top) const {
+  FUSECV_DEVICE void filter(int top) {
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
       block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height, block_.thread);
@@ -199,7 +216,7 @@ class Strip {
     device::sync_block();
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread, needed_[Level].columns);
+      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread, needed_[Level].columns, item<S::index>(cursors_).carry);
     });
     device::sync_block();
   }
@@ -224,7 +241,7 @@ class Strip {
     if constexpr (Level > 0) {
       for_each_of<Kind::window, Level - 1>([&](auto step) {
         using S = decltype(step);
-        block_.template window<S>().extend(block_.template op<S>(), y, item<S::index>(cursors_));
+        block_.template window<S>().extend(block_.template op<S>(), y, this->template needs<Level>(y), item<S::index>(cursors_).border);
       });
     }
     if constexpr (Plan::template loads<Level>) device::sync_warp();  // before the row is refilled
@@ -248,7 +265,7 @@ class Strip {
       } else if constexpr (S::level == Level && S::kind != Kind::outputs) {
         this->template sink<S>(values, {at, index, this->template needs<0>(y)}, typename S::Arguments{});
       } else if constexpr (S::kind == Kind::window && S::level == Level - 1) {
-        if (!block_.template is_twin<S>())
+        if (!block_.template is_twin<S>() && this->template needs<Level>(y))
           block_.template window<S>().put(y, column, argument<S, 0>(values));
       }
     });

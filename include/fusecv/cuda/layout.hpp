@@ -28,6 +28,8 @@ struct Needs {
   int total_bytes = 0;  ///< In each thread's registers
   int plane = 0;
   bool sums_rows = false;
+  bool keeps_columns = false;  ///< A sampler that works something out once for each column
+  bool warps = false;
   WindowFacts window;
 };
 
@@ -43,6 +45,8 @@ constexpr Needs needs_of() {
   if constexpr (S::kind == ops::Kind::input) {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
   } else if constexpr (S::kind == ops::Kind::sampler) {
+    needs.keeps_columns = Op::blends_squares && !std::is_empty_v<typename Op::Column>;
+    needs.warps = Op::warps;
     using Last = typename S::Node::template Argument<S::Node::arity - 1>;
     needs.sampled_pixel_bytes = larger(sizeof(typename Op::Output), sizeof(typename Last::Output));
   } else if constexpr (S::kind == ops::Kind::store) {
@@ -80,7 +84,8 @@ struct KindOfWork {
   bool reduces = false;
   bool sums_rows = false;
   bool sums_columns = false;
-  bool only_streams = false;  ///< No window, sampler, table or reduction: a tile costs nothing to start
+  bool only_streams = false;  ///< A tile costs little to start, or tiles differ too much to be few
+  bool gathers = false;
 };
 
 /// The image to whose memory the strips are aligned.
@@ -100,6 +105,10 @@ struct Planner {
     for (const Needs& step : needs) most = larger(most, static_cast<int>(measure(step)));
     return most;
   }
+
+  constexpr bool keeps_columns() const {
+ return greatest([](const Needs& n) { return n.keeps_columns; }) != 0;
+}
 
   constexpr bool loads(int level) const {
     return greatest([level](const Needs& n) {
@@ -150,7 +159,7 @@ struct Planner {
     });
     const int pixel_bytes = larger(widest, facts.gathers() ? 2 : 1);
     const int run = preferred_run(pixel_bytes, facts.has(ops::Kind::sampler));
-    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler) && facts.levels() == 1);
+    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler), keeps_columns() && facts.levels() == 1);
 
     for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
       const Layout<Steps> layout = arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
@@ -166,8 +175,9 @@ struct Planner {
                     facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
                     greatest([](const Needs& n) { return n.sums_rows; }) != 0,
                     greatest([](const Needs& n) { return n.column_sum_bytes; }) != 0};
-    kind.only_streams = !kind.filters && !kind.reduces && !facts.has(ops::Kind::sampler) &&
+    kind.only_streams = !kind.filters && !kind.reduces && (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
                         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
+    kind.gathers = facts.gathers();
     return kind;
   }
 
@@ -181,21 +191,23 @@ struct Planner {
     return loaded;
   }
 
-  constexpr int total_bytes() const {
-    int bytes = 0;
-    for (const Needs& step : needs) bytes += step.total_bytes;
-    return bytes;
+  constexpr Pressure pressure(const Layout<Steps>& layout) const {
+    Pressure kernel{layout.bytes, 0, 0, 0, false};
+    for (const Needs& step : needs) {
+      const WindowFacts& window = step.window;
+      kernel.windows += window.source_channels > 0 ? 1 : 0;
+      if (window.engine(layout.tensor_cores) == Engine::tensor_cores)
+        kernel.matrix_channels = larger(kernel.matrix_channels, window.source_channels);
+      kernel.total_bytes += step.total_bytes;
+      kernel.huge_window = kernel.huge_window || window.radius_x + window.radius_y > 32;
+    }
+    return kernel;
   }
 
   /// Whether a thread's runs of a row are few and short enough to unroll.
   constexpr bool unrolls(const Layout<Steps>& layout) const {
     const auto long_window = [&](const Needs& n) { return !n.window.light(layout.tensor_cores, layout.run); };
     return layout.width <= 32 * lanes_per_row && Steps <= most_unrolled_steps && !facts.gathers() && greatest(long_window) == 0;
-  }
-
-  /// Windows so large that their taps alone fill a thread's registers.
-  constexpr bool heavy() const {
-    return greatest([](const Needs& n) { return n.window.radius_x + n.window.radius_y; }) > 32;
   }
 };
 
@@ -232,8 +244,8 @@ struct Plan {
   static constexpr int row_bytes = layout.row_bytes;
   /// Each thread keeps this many rows in flight.
   static constexpr int copy_groups = layout.loading_levels * depth;
-  static constexpr int blocks_per_sm =
-      wanted_blocks_per_sm(bytes, Program<Root>::levels > 1, planner<Root>.heavy(), planner<Root>.total_bytes());
+  static constexpr int blocks_per_sm = wanted_blocks_per_sm(planner<Root>.pressure(layout));
+  static constexpr int spare_registers = registers_for_row_sums(planner<Root>.pressure(layout));
   static constexpr bool sums_columns = planner<Root>.work().sums_columns;
   static constexpr bool sums_rows = planner<Root>.work().sums_rows;
 

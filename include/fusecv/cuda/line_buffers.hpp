@@ -55,7 +55,7 @@ struct BorderColumns {
   Array<int, divide_up(2 * Radius, Lanes)> copies;  ///< target << 16 | source
 };
 
-/// `Shape` has the constants `width`, `run`, `lanes`, `tensor_cores` and `space`.
+/// `Shape` has the constants `width`, `run`, `lanes`, `spare_registers`, `tensor_cores` and `space`.
 template <class AnyOp, class Shape, int Lead>
 class LineBuffers {
   static constexpr WindowLayout layout{window_facts<AnyOp>(), Shape::tensor_cores, Shape::width,
@@ -82,7 +82,9 @@ class LineBuffers {
   static constexpr Space space = Shape::space;
   static constexpr int width = Shape::width;
   static constexpr int run = Shape::run;
+  static constexpr int spare_registers = Shape::spare_registers;
   static constexpr int reach = layout.reach;
+  static constexpr int unused_rows = layout.unused_rows;
   static constexpr int bytes = layout.bytes;
   static constexpr bool in_two_passes = window_facts<Op>().in_two_passes(Shape::tensor_cores);
   static constexpr bool light = window_facts<Op>().light(Shape::tensor_cores, run);
@@ -131,13 +133,13 @@ class LineBuffers {
   }
 
   /// Called by a whole warp, for the row `y` that each thread put: writes the border where the strip passes an edge.
-  FUSECV_DEVICE void extend(const Op& op, int y, const Border& border) const {
+  FUSECV_DEVICE void extend(const Op& op, int y, bool wanted, const Border& border) const {
     if (border.any == 0) return;
     device::sync_warp();
     T* row = ring_row(slot_of(y));
     FUSECV_UNROLL
     for (int k = 0; k < border.copies.size; ++k) {
-      if (border.copies[k] == Border::none) continue;
+      if (!wanted || border.copies[k] == Border::none) continue;
       const int source = border.copies[k] & 0xffff;
       Source pixel = ops::pixel_of<Source>(op.border_value);
       FUSECV_UNROLL
@@ -153,14 +155,14 @@ class LineBuffers {
   FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height, int thread) const {
     FUSECV_NO_UNROLL
     for (int i = thread; i < table_rows; i += threads) {
-      const int y = borderInterpolate(top - Op::radius_y + i, image_height, op.border_type);
+      const int y = borderInterpolate(top - Op::radius_y - unused_rows + i, image_height, op.border_type);
       table()[i] = (y < 0 ? ring_rows : slot_of(y)) * source_pitch;
     }
   }
 
   /// Channel 0 of the row `i - radius_y` below the band's top.
   FUSECV_DEVICE const T* source_row(int i) const {
-    return reinterpret_cast<const T*>(memory_ + table()[i]);
+    return reinterpret_cast<const T*>(memory_ + table()[i + unused_rows]);
   }
 
   /// In bytes, from the first output.
@@ -213,9 +215,8 @@ class LineBuffers {
   }
 
  private:
-  /// A warp with one of the image's first rows may also hold a row above it.
   FUSECV_DEVICE static int slot_of(int y) {
-    return static_cast<int>(static_cast<unsigned>(y + band) % ring_rows);
+    return static_cast<int>(static_cast<unsigned>(y) % ring_rows);
   }
   FUSECV_DEVICE T* ring_row(int slot) const {
     return reinterpret_cast<T*>(memory_ + slot * source_pitch);

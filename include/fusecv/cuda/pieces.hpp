@@ -87,6 +87,7 @@ class TileFilter {
     static constexpr int width = row_width;
     static constexpr int lanes = detail::cuda::warp_size;
     static constexpr int run = run_length;
+    static constexpr int spare_registers = 0;
     static constexpr bool tensor_cores = detail::cuda::target_of(FUSECV_ARCH).tensor_cores;
     static constexpr detail::cuda::Space space = detail::cuda::Space::shared;
   };
@@ -117,10 +118,11 @@ class TileFilter {
     for (int y = detail::larger(corner.y - Op::radius_y, 0) + warp();
          y < detail::smaller(bottom + Op::radius_y, image.height); y += warps) {
       filter.put(y, column(), source(Point{left, y}));
-      filter.extend(op, y, border);
+      filter.extend(op, y, true, border);
     }
     detail::device::sync_block();
-    filter.filter(op, warp(), detail::device::thread_index(), image.width - left);
+    typename Filter::Carry carry{};
+    filter.filter(op, warp(), detail::device::thread_index(), image.width - left, carry);
     detail::device::sync_block();
     for (int y = corner.y + warp(); y < bottom; y += warps) {
       sink(Point{left, y}, detail::cuda::to_plain(filter.get(op, y - corner.y, column())));

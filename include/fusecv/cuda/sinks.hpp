@@ -57,6 +57,10 @@ class Sinks {
 
   /// Called by the whole block at the end of a tile.
   FUSECV_DEVICE void finish() {
+    // Only histograms, which blocks add up in global memory, need the fences of is_last_block.
+    constexpr bool posts_all = Program<Root>::results > 0 && !Program<Root>::counts_bins;
+    [[maybe_unused]] bool last = false;
+    if constexpr (posts_all) last = takes_last_ticket(&counters().arrived, tile_.tiles_of_item);
     for_each_step<Root>([&](auto step) { this->template publish<decltype(step)>(); });
     if constexpr (Plan::sums_columns) {
       auto* counter = reinterpret_cast<std::uint32_t*>(block_.parameters.columns);
@@ -65,7 +69,7 @@ class Sinks {
       }
     }
     if constexpr (Program<Root>::results > 0) {
-      if (!is_last_block(&counters().arrived, tile_.tiles_of_item)) return;
+      if (!(posts_all ? device::sync_block_any(last) : is_last_block(&counters().arrived, tile_.tiles_of_item))) return;
       for_each_step<Root>([&](auto step) { this->template conclude<decltype(step)>(); });
     }
   }
@@ -88,6 +92,12 @@ class Sinks {
   template <class S, class T>
   FUSECV_DEVICE T* bins() const {
     return reinterpret_cast<T*>(block_.template buffer<S>());
+  }
+
+  template <class S>
+  FUSECV_DEVICE Mailboxes<typename S::Op::Total> mailboxes() const {
+    const int tiles = block_.parameters.tiles;
+    return {block_.parameters.mailboxes + std::ptrdiff_t{tiles} * mailbox_bytes<Root, S::result>, tiles};
   }
 
   FUSECV_DEVICE ItemCounters<Root>& counters() const {
@@ -268,7 +278,7 @@ class Sinks {
     const int thread = device::thread_index();
     if constexpr (S::kind == Kind::reduction) {
       const auto total = block_total(block_.template op<S>(), item<S::result>(totals_));
-      if (thread == 0) item<S::result>(block_.parameters.partials[tile_.index]).total = total;
+      if (thread == 0) mailboxes<S>().post(tile_.index, total);
     } else if constexpr (S::kind == Kind::histogram) {
       device::sync_block();
       for (int i = thread; i < block_bins<typename S::Op>; i += threads) {
@@ -296,9 +306,7 @@ class Sinks {
   FUSECV_DEVICE void conclude() const {
     [[maybe_unused]] const auto& parameters = block_.parameters;
     if constexpr (S::kind == Kind::reduction) {
-      const auto total = merge_partials(block_.template op<S>(), tile_.tiles_of_item, [&](int i) {
-        return &item<S::result>(parameters.partials[tile_.first_of_item + i]);
-      });
+      const auto total = merge_posted(block_.template op<S>(), mailboxes<S>(), tile_.first_of_item, tile_.first_of_item + tile_.tiles_of_item);
       if (device::thread_index() == 0) parameters.totals.template of<S>(tile_.item) = total;
     } else if constexpr (S::kind == Kind::histogram) {
       for (int bin = device::thread_index(); bin < S::Op::bins; bin += threads) {

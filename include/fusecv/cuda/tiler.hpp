@@ -94,7 +94,7 @@ class Tiler {
     if (!work.only_streams) return balanced;
     const std::int64_t height = count * rows / (std::int64_t{streaming_tiles_per_sm} * sms);
     return larger(balanced, rows / static_cast<int>(smaller<std::int64_t>(
-                                       larger<std::int64_t>(height, shortest_streaming_tile),
+                                       larger<std::int64_t>(height, work.gathers ? shortest_gathering_tile : shortest_streaming_tile),
                                        tallest_streaming_tile)));
   }
 

@@ -43,11 +43,11 @@ constexpr int preferred_run(int widest_pixel_bytes, bool samples) {
   return widest_pixel_bytes == 1 ? 16 : 8;
 }
 
-/// Columns of a strip: 512 to 1024 bytes of the widest pixel. With a sampler, a thread has one
-/// run, so what depends on its columns is worked out once for a tile.
-constexpr int preferred_width(int widest_pixel_bytes, bool samples) {
-  if (samples) return 64;
-  if (widest_pixel_bytes > 4) return 128;
+/// Columns of a strip: 512 to 1024 bytes of the widest pixel. A thread with one run of a row can
+/// keep what a sampler works out for its columns.
+constexpr int preferred_width(int widest_pixel_bytes, bool samples, bool keeps_columns) {
+  if (keeps_columns) return 4 * lanes_per_row;
+  if (samples || widest_pixel_bytes > 4) return 128;
   return widest_pixel_bytes == 1 ? 512 : 256;
 }
 
@@ -60,17 +60,33 @@ constexpr int preferred_depth(bool has_windows, int input_row_bytes) {
 inline constexpr int most_unrolled_steps = 16;
 inline constexpr int most_unrolled_taps = 256;
 
-/// The blocks per SM that the compiler leaves registers for.
-constexpr int wanted_blocks_per_sm(int arena_bytes, bool filters, bool heavy, int total_bytes) {
-  if (heavy) return 1;
-  if (total_bytes > 64) return 2;
-  return arena_bytes > (74 << 10) ? 2 : filters || arena_bytes > 57000 ? 3 : 4;
+/// What decides how many registers a kernel needs.
+struct Pressure {
+  int arena_bytes;
+  int windows;
+  int matrix_channels;  ///< Of its widest window on the tensor cores
+  int total_bytes;      ///< Of its reductions, in each thread
+  bool huge_window;     ///< Whose taps alone fill a thread's registers
+};
+
+/// The blocks per SM that the compiler leaves registers for. A colour blur that keeps its row sums
+/// is faster in two blocks than in three that cannot.
+constexpr int wanted_blocks_per_sm(Pressure kernel) {
+  if (kernel.huge_window) return 1;
+  if (kernel.total_bytes > 64 || kernel.matrix_channels > 1 || kernel.arena_bytes > (74 << 10)) return 2;
+  return kernel.windows > 0 || kernel.arena_bytes > 57000 ? 3 : 4;
+}
+
+/// The registers in which a window on the tensor cores may keep its row sums from band to band.
+constexpr int registers_for_row_sums(Pressure kernel) {
+  return kernel.windows == 1 && wanted_blocks_per_sm(kernel) <= 2 ? 56 - kernel.total_bytes / 4 : 0;
 }
 
 /// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in
 /// flight close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in
 /// one wave.
 inline constexpr int shortest_streaming_tile = 16;
+inline constexpr int shortest_gathering_tile = 32;
 inline constexpr int tallest_streaming_tile = 64;
 inline constexpr int streaming_tiles_per_sm = 32;
 

@@ -63,7 +63,7 @@ constexpr WindowFacts window_facts() {
              Source::channels, sizeof(typename Source::Sample),
              Output::channels, sizeof(typename Output::Sample)};
     if constexpr (Op::form == ops::Form::separable)
-      facts.column_bytes = larger<int>(sizeof(typename Op::Column), 2);
+      facts.column_bytes = larger<int>(sizeof(typename Op::Column), Op::gives_mask ? 1 : 2);
   }
   return facts;
 }
@@ -80,6 +80,7 @@ struct WindowLayout {
   int source_pitch = 0;
   int output_pitch = 0;
   int table_rows = 0;
+  int unused_rows = 0;  ///< At the table's start, where matrices want whole blocks of rows
   int vectors = 1;       ///< Of a run's columns
   int vector_pitch = 0;  ///< From a run's first vector to its second
 
@@ -103,6 +104,7 @@ struct WindowLayout {
     source_pitch = width * window.source_sample_bytes + padding;
     output_pitch = width * window.output_sample_bytes + padding;
     table_rows = round_up(band + 2 * window.radius_y, matrices ? 16 : 4);
+    if (matrices) unused_rows = table_rows - band - 2 * window.radius_y;
 
     int margin = 0;  // for the strip's outermost runs to read
     if (window.in_two_passes(tensor_cores)) {

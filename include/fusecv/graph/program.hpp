@@ -186,6 +186,7 @@ struct Program<Root, List<Steps...>, Ints<Indices...>> {
   static constexpr int results = facts.results_before(size);
   static constexpr int passes = facts.passes();
   static constexpr bool gathers = facts.gathers();
+  static constexpr bool counts_bins = facts.has(ops::Kind::histogram);
   static constexpr bool projects = facts.has(ops::Kind::projection);
 
   template <int Level>

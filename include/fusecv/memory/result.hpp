@@ -16,7 +16,7 @@ struct ResultStorage {
   Memory wanted = Memory::device;
   GrowingBuffer totals;
   GrowingBuffer on_host;  ///< Where totals in device memory are read to
-  GrowingBuffer partials;
+  GrowingBuffer first_pass;  ///< The totals of a reduction that takes two
   std::vector<GrowingBuffer> attachments;
   Zeroed zeroed;
   Turns turns{Turns::Events::once_needed};
@@ -51,7 +51,7 @@ struct ResultStorage {
     items = item_count;
   }
 
-  std::size_t scratch_bytes() const { return partials->bytes() + zeroed.bytes(); }
+  std::size_t scratch_bytes() const { return first_pass->bytes() + zeroed.bytes(); }
 };
 
 }  // namespace FUSECV_MODE

@@ -93,8 +93,15 @@ struct MorphologyOp : WindowOp<P> {
   }
 };
 
-template <MorphType Type, class P, class X, class Y>
+/// What a morphology knows of its samples, the border's included.
+enum class Samples {
+  any,
+  masks,  ///< 0 or 255, so the minimum is their bitwise and, and the maximum their or
+};
+
+template <MorphType Type, class P, class X, class Y, Samples Known = Samples::any>
 struct RectMorphology : MorphologyOp<Type, P> {
+  static constexpr bool gives_mask = Known == Samples::masks;
   using Column = typename P::Sample;
   static constexpr Form form = Form::separable;
   static constexpr int radius_x = X::radius;
@@ -111,6 +118,15 @@ struct RectMorphology : MorphologyOp<Type, P> {
   template <class At>
   FUSECV_INLINE auto across(At at) const {
     return along(x, at);
+  }
+
+  template <class V>
+  FUSECV_INLINE static V winner(V a, V b) {
+    if constexpr (gives_mask) {
+      return Type == MORPH_ERODE ? lanes::bit_and(a, b) : lanes::bit_or(a, b);
+    } else {
+      return MorphologyOp<Type, P>::winner(a, b);
+    }
   }
 
   X x;

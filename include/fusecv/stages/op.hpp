@@ -125,6 +125,8 @@ struct SamplerOp : Op {
   /// alone, and `blend_square(grid, column, y, square, others...)`. It gives the same pixel if
   /// `has_squares(grid)`, and the one `square(Point)` that it asks for is inside the source.
   static constexpr bool blends_squares = false;
+  /// Any part of the output may fall outside the source, and take the slower way.
+  static constexpr bool warps = false;
   using Column = detail::Nothing;
 
   template <class AnyGrid>

@@ -40,6 +40,8 @@ class WarpReader {
     const Point corner = corner_of(fixed);
     if (inside(size, corner))
       return blend(fixed, {corner.x, corner.x + 1}, {corner.y, corner.y + 1}, source);
+    const bool far = corner.x < -1 || corner.x >= size.width || corner.y < -1 || corner.y >= size.height;
+    if (far && type_ == BORDER_CONSTANT) return pixel_of<P>(value_);
     const auto extended = [this](int at, int length) {
       return Array<int, 2>{borderInterpolate(at, length, type_),
                            borderInterpolate(at + 1, length, type_)};
@@ -102,6 +104,7 @@ class WarpReader {
 template <class P, Interpolation Method>
 struct WarpAffine : SizedSampler<P> {
   static constexpr const char* name = "warpAffine";
+  static constexpr bool warps = true;
   static constexpr bool blends_squares = Method == Interpolation::linear;
 
   WarpAffine(const Affine& forward, Size output, const Border& border)
@@ -153,6 +156,7 @@ struct WarpAffine : SizedSampler<P> {
 template <class P, Interpolation Method>
 struct Remap : SamplerOp<P> {
   static constexpr const char* name = "remap";
+  static constexpr bool warps = true;
   static constexpr bool blends_squares = Method == Interpolation::linear;
 
   explicit Remap(const Border& border) : reader(border) {}

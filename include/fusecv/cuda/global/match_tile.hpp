@@ -68,8 +68,8 @@ class MatchTile {
   FUSECV_DEVICE void multiply_as_matrices(Array<Array<Word, 4>, 4>& sums) const {
     const int lane = lane_index();
     const Point own = fragment_corner();
-    const Word* band = &memory_.patch[lane / 4 % 4][margin + lane % 4 - lane / 16];
-    for (int row = 0; row < size_.height; ++row, band += row_words) {
+    const Word* diagonals = &memory_.patch[lane / 4 % 4][margin + lane % 4 - lane / 16];
+    for (int row = 0; row < size_.height; ++row, diagonals += row_words) {
       const std::uint8_t* pixels =
           &memory_.image[own.y + row + lane % 16][own.x + lane / 16 * chunk];
       FUSECV_UNROLL
@@ -77,7 +77,7 @@ class MatchTile {
         const Array<Word, 4> a = device::load_matrices<4>(pixels + half * piece);
         FUSECV_UNROLL
         for (int n = 0; n < 4; ++n) {
-          const auto word = [&](int i) { return i >= -2 && i <= piece / 4 ? band[i] : 0; };
+          const auto word = [&](int i) { return i >= -2 && i <= piece / 4 ? diagonals[i] : 0; };
           const Array<Word, 2> b{{word(8 * half - 2 * n), word(8 * half - 2 * n + 4)}};
           device::multiply_matrices<2>(sums[n], a.begin(), b.begin());
         }

@@ -40,7 +40,7 @@ struct MatchWork {
   std::ptrdiff_t image_step, patch_step, scores_step, total_step;
   Size map;
   int tiles_across, tiles;
-  Partial<ScoreExtremes::Total>* partials = nullptr;  ///< One per block
+  std::uint8_t* mailboxes = nullptr;  ///< One per block
   std::uint32_t* arrivals = nullptr;                  ///< One per item, zero between launches
 };
 
@@ -101,11 +101,12 @@ void match_tiles(const FUSECV_GRID_CONSTANT Work work) {
   const Point at{corner.x + tile.place().x, corner.y + tile.place().y};
   ScoreExtremes::Total total = extremes.identity();
   add_scores(total, at, scores, at.y < work.map.height ? work.map.width - at.x : 0);
+  const bool last = takes_last_ticket(work.arrivals + item_index, work.tiles);
   total = block_total(extremes, total);
-  if (device::thread_index() == 0) work.partials[device::block_index()].total = total;
-  if (!is_last_block(work.arrivals + item_index, work.tiles)) return;
-  total = merge_partials(extremes, work.tiles,
-                         [&](int i) { return work.partials + item_index * work.tiles + i; });
+  const Mailboxes<ScoreExtremes::Total> boxes(work.mailboxes, device::block_count());
+  if (device::thread_index() == 0) boxes.post(device::block_index(), total);
+  if (!device::sync_block_any(last)) return;
+  total = merge_posted(extremes, boxes, item_index * work.tiles, (item_index + 1) * work.tiles);
   if (device::thread_index() == 0) *item.extremes = total;
 }
 

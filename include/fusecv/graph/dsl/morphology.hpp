@@ -13,19 +13,25 @@ struct Rectangle {
   Size size;
 };
 
+/// OpenCV's default border, as a type: it never wins, so a mask stays a mask.
+struct NeutralBorder : Border {
+  NeutralBorder() : Border(BORDER_CONSTANT) {}
+};
+
 template <MorphType Type, class P>
 Border morphology_border(const Border& border) {
   return border.has_value ? border
                           : Border(border.type, Scalar::all(ops::MorphologyOp<Type, P>::neutral));
 }
 
-template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode>
+template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode, class AnyBorder>
 auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
-                   const Border& border) {
+                   const AnyBorder& border) {
+  constexpr bool masks = E::Op::gives_mask && std::is_same_v<AnyBorder, NeutralBorder>;
   using X = ops::Axis<Width, Mode, Iterations>;
   using Y = ops::Axis<Height, Mode, Iterations>;
   return make_node(
-      ops::RectMorphology<Type, PixelOf<E>, X, Y>(X(rectangle.size.width), Y(rectangle.size.height),
+      ops::RectMorphology<Type, PixelOf<E>, X, Y, masks ? ops::Samples::masks : ops::Samples::any>(X(rectangle.size.width), Y(rectangle.size.height),
                                                   morphology_border<Type, PixelOf<E>>(border)),
       source);
 }
@@ -44,8 +50,8 @@ auto apply_element(const E& source, const StructuringElement<Width, Height>& ele
   }
 }
 
-template <MorphType Type, int Iterations, class E, class Element>
-auto morphology(const E& source, const Element& element, const Border& border) {
+template <MorphType Type, int Iterations, class E, class Element, class AnyBorder>
+auto morphology(const E& source, const Element& element, const AnyBorder& border) {
   const auto erode = [&](const auto& x) {
     return apply_element<MORPH_ERODE, Iterations>(x, element, border);
   };
@@ -61,8 +67,8 @@ auto morphology(const E& source, const Element& element, const Border& border) {
   if constexpr (Type == MORPH_BLACKHAT) return subtract(erode(dilate(source)), source);
 }
 
-template <MorphType Type, int Iterations, class Element>
-auto morphology_stage(const Element& element, const Border& border) {
+template <MorphType Type, int Iterations, class Element, class AnyBorder>
+auto morphology_stage(const Element& element, const AnyBorder& border) {
   return stage(
       [=](const auto& source) { return morphology<Type, Iterations>(source, element, border); });
 }
@@ -71,7 +77,13 @@ auto morphology_stage(const Element& element, const Border& border) {
 
 /// With a Width x Height rectangle.
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
-auto morphologyEx(const Border& border = BORDER_CONSTANT) {
+auto morphologyEx() {
+  return detail::morphology_stage<Type, Iterations>(
+      detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}}, detail::NeutralBorder());
+}
+
+template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
+auto morphologyEx(const Border& border) {
   return detail::morphology_stage<Type, Iterations>(
       detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}}, border);
 }
