@@ -48,8 +48,8 @@ void add_object_jobs(std::deque<Job>& jobs) {
   add_mask_job(jobs, "blobs", {}, {vga, full_hd, uhd});
   add_mask_job(jobs, "blobs4", {}, {uhd});
   add_mask_job(jobs, "largest16", {}, {uhd});
-  jobs.push_back({"contours", {&scenes::mask}, {}, {vga, full_hd, uhd}});
-  jobs.push_back({"contours_external", {&scenes::mask}, {}, {vga, full_hd, uhd}});
+  add_mask_job(jobs, "contours", {}, {vga, full_hd, uhd});
+  add_mask_job(jobs, "contours_external", {}, {vga, full_hd, uhd});
 
   add_match_job<32>(jobs, "match32", scenes::gray, {vga, full_hd, uhd});
   add_match_job<32>(jobs, "match32_bgr", scenes::bgr, {full_hd});

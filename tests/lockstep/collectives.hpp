@@ -51,10 +51,18 @@ Word sum_of_earlier_threads(Word value, Word& total) {
   return earlier;
 }
 
+/// Blocks run one after another, so a count that is short would stay so.
+inline void wait_for_count(const Word* counter, Word count) {
+  lockstep::expect(*counter >= count, "a block waits for one that has not started");
+}
+
 inline void raise_to(Word* word, Word value) { *word = std::max(*word, value); }
 inline void set_bits(Word* word, Word bits) { *word |= bits; }
 inline void clear_bits(Word* word, Word bits) { *word &= ~bits; }
 inline Word fetch_and_add(Word* word, Word value) { return std::exchange(*word, *word + value); }
+inline Word fetch_and_count(Word* word, Word period) {
+  return std::exchange(*word, (*word + 1) % period);
+}
 inline Word fetch_and_lower(Word* word, Word value) {
   return std::exchange(*word, std::min(*word, value));
 }

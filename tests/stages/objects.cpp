@@ -168,6 +168,16 @@ TEST_CASE("labels and blobs equal OpenCV's") {
   }
 }
 
+TEST_CASE("labels count on from one group of spans to the next") {
+  cv::Mat tall = cv::Mat::zeros({33, 8400}, CV_8U);
+  for (const int y : {0, 600, 8180}) noise({33, 40}, 20).copyTo(tall.rowRange(y, y + 40));
+  const Components expected = opencv_components(tall, 8);
+  const Placed labels = label_image(tall.size());
+  CHECK(pipeline(gray | fc::connectedComponents())(
+            Placed(tall).view<Gray8>(), labels.view<Gray32s>()) == expected.table.rows + 1);
+  expect_equal(labels.read(), expected.labels);
+}
+
 TEST_CASE("the largest blobs come first, and equal ones in row order") {
   auto few = pipeline(gray | fc::largestBlobs<5>());
   auto many = pipeline(gray | fc::largestBlobs<256>(4));

@@ -25,6 +25,15 @@ FUSECV_INLINE int lowest_bit(Word word) {
 #endif
 }
 
+/// `word` is not zero.
+FUSECV_INLINE int highest_bit(Word word) {
+#if defined(__CUDA_ARCH__)
+  return word_bits - 1 - __clz(static_cast<int>(word));
+#else
+  return word_bits - 1 - __builtin_clz(word);
+#endif
+}
+
 /// Calls `body(bit)` for each set bit, from the lowest.
 #if defined(__NVCC__)
 #pragma nv_exec_check_disable

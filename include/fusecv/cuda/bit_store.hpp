@@ -2,8 +2,8 @@
 #pragma once
 
 #include <fusecv/core/bit_mask.hpp>
-#include <fusecv/cuda/collectives.hpp>
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/cuda/collectives.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -20,49 +20,24 @@ FUSECV_DEVICE Word bits_of(const Run& run) {
   return bits;
 }
 
-/// Writes the bits of columns `begin` to `end` among `Length` from column `x`. Other threads, of
-/// any block, may be writing the rest of the same byte.
-template <int Length>
-FUSECV_DEVICE void write_bits(Word bits, Word* row, int x, int begin, int end) {
-  const int first = larger(x, begin);
-  const int count = smaller(x + Length, end) - first;
-  if (count <= 0) return;
-  if constexpr (Length >= 8) {
-    using Unit = std::conditional_t<Length == 8, std::uint8_t,
-                                    std::conditional_t<Length == 16, std::uint16_t, Word>>;
-    if (count == Length && (x & (Length - 1)) == 0) {
-      reinterpret_cast<Unit*>(row)[static_cast<unsigned>(x) / Length] = static_cast<Unit>(bits);
-      return;
-    }
-  }
-  Word* word = row + first / word_bits;
-  std::uint64_t own = std::uint64_t{bits_through(count - 1)} << first % word_bits;
-  std::uint64_t set = (std::uint64_t{bits} >> (first - x) << first % word_bits) & own;
-  for (; own != 0; own >>= word_bits, set >>= word_bits, ++word) {
-    device::clear_bits(word, static_cast<Word>(own & ~set));
-    device::set_bits(word, static_cast<Word>(set));
-  }
-}
+/// Stores a run that starts at column `x` in a row of a BitMask of `width` pixels, if it lies
+/// within columns `begin` to `end`. Strips meet between runs and between bytes, so every byte has
+/// one writer. The whole warp calls it.
+template <int Length, class Run>
+FUSECV_DEVICE void store_bits(const Run& run, std::uint8_t* row, int x, int begin, int end,
+                              int width) {
+  static_assert(Length == 4 || Length == 8 || Length == 16);
+  using Unit = std::conditional_t<Length == 16, std::uint16_t, std::uint8_t>;
+  constexpr int unit_bits = 8 * sizeof(Unit);
+  Word bits = bits_of(run);
+  if constexpr (Length < unit_bits) bits |= device::value_in_lane(bits, lane_index() + 1) << Length;
+  if (x < begin || x >= end || (Length < unit_bits && (x & Length) != 0)) return;
 
-/// Stores `Lanes` threads' runs, of which this thread's starts at column `x`, in a row of a BitMask; but
-/// only columns `begin` to `end`.
-template <int Length, int Lanes, class Run>
-FUSECV_DEVICE void store_bits(const Run& run, Word* row, int x, int begin, int end) {
-  static_assert(Length <= word_bits);
-  const Word bits = bits_of(run);
-  if constexpr (Length >= 8) {
-    write_bits<Length>(bits, row, x, begin, end);
-  } else {
-    // Two lanes make a byte, unless the row's first or last lane has half of one.
-    const int lane = lane_index<Lanes>();
-    const Word next = device::value_in_lane(bits, lane_index() + 1);
-    const bool starts_byte = (x & Length) == 0;
-    if (starts_byte && lane + 1 < Lanes) {
-      write_bits<2 * Length>(bits | next << Length, row, x, begin, end);
-    } else if (starts_byte || lane == 0) {
-      write_bits<Length>(bits, row, x, begin, end);
-    }
-  }
+  Unit* unit = reinterpret_cast<Unit*>(row) + static_cast<unsigned>(x) / unit_bits;
+  *unit = static_cast<Unit>(bits);
+  // A mask is read in whole words.
+  if (x + unit_bits < width) return;
+  while (misalignment<sizeof(Word)>(++unit) != 0) *unit = 0;
 }
 
 }  // namespace fusecv::detail::cuda

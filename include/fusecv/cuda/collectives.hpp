@@ -49,8 +49,23 @@ FUSECV_DEVICE void raise_to(Word* word, Word value) { atomicMax(word, value); }
 FUSECV_DEVICE void set_bits(Word* word, Word bits) { atomicOr(word, bits); }
 FUSECV_DEVICE void clear_bits(Word* word, Word bits) { atomicAnd(word, ~bits); }
 
+/// Waits until `count` blocks have called `arrive`, and then sees what they wrote before.
+FUSECV_DEVICE void wait_for_count(const Word* counter, Word count) {
+#if FUSECV_ARCH >= 700
+  for (Word seen = 0;; __nanosleep(smaller(count - seen, 512U))) {
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+    if (seen >= count) return;
+  }
+#else
+  while (*static_cast<const volatile Word*>(counter) < count) continue;
+  __threadfence();
+#endif
+}
+
 // These return the old value.
 FUSECV_DEVICE Word fetch_and_add(Word* word, Word value) { return atomicAdd(word, value); }
+/// The count goes round, from `period - 1` to zero.
+FUSECV_DEVICE Word fetch_and_count(Word* word, Word period) { return atomicInc(word, period - 1); }
 FUSECV_DEVICE Word fetch_and_lower(Word* word, Word value) { return atomicMin(word, value); }
 FUSECV_DEVICE Word compare_and_swap(Word* word, Word expected, Word value) {
   return atomicCAS(word, expected, value);

@@ -27,6 +27,7 @@ struct Needs {
   int table_bytes = 0;
   int total_bytes = 0;  ///< In each thread's registers
   int plane = 0;
+  bool packs_bits = false;
   bool sums_rows = false;
   bool keeps_columns = false;  ///< A sampler that works something out once for each column
   bool warps = false;
@@ -51,6 +52,7 @@ constexpr Needs needs_of() {
     needs.sampled_pixel_bytes = larger(sizeof(typename Op::Output), sizeof(typename Last::Output));
   } else if constexpr (S::kind == ops::Kind::store) {
     needs.stored_pixel_bytes = sizeof(typename Op::Output);
+    needs.packs_bits = Op::packs_bits;
   } else if constexpr (S::kind == ops::Kind::reduction) {
     needs.total_bytes = sizeof(typename Op::Total);
   } else if constexpr (S::kind == ops::Kind::histogram) {
@@ -125,7 +127,9 @@ struct Planner {
           [&](const Needs& n) { return n.level == level ? n.window.reach(tensor_cores) : 0; });
       layout.loading_levels += loads(level) ? 1 : 0;
     }
-    layout.halo = round_up(layout.halo, run);
+    // No two strips may share a byte of a bit mask.
+    const int byte_columns = greatest([](const Needs& n) { return n.packs_bits ? 8 : 0; });
+    layout.halo = round_up(layout.halo, larger(run, byte_columns));
     layout.width = round_up(larger(4 * layout.halo, width), lanes_per_row * run);
     int loaded = 0;
     for (const Needs& step : needs) loaded += step.loaded_pixel_bytes * layout.width;

@@ -174,7 +174,7 @@ class Sinks {
   FUSECV_DEVICE void store(RunPlace place, const Run& pixels) const {
     if constexpr (S::Op::packs_bits) {
       const int end = place.wanted ? tile_.x_end : 0;
-      store_bits<run, lanes>(pixels, reinterpret_cast<Word*>(output_row<S>(place.start.y)), place.start.x, tile_.x_begin, end);
+      store_bits<run>(pixels, reinterpret_cast<std::uint8_t*>(output_row<S>(place.start.y)), place.start.x, tile_.x_begin, end, frame_.size.width);
     } else if constexpr (S::Op::planes == 1) {
       store_plane<S>(place, place.start.y, pixels);
     } else {

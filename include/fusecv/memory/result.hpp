@@ -15,10 +15,11 @@ inline namespace FUSECV_MODE {
 struct ResultStorage {
   Memory wanted = Memory::device;
   GrowingBuffer totals;
-  GrowingBuffer on_host;  ///< Where totals in device memory are read to
+  GrowingBuffer on_host;     ///< Where totals in device memory are read to
   GrowingBuffer first_pass;  ///< The totals of a reduction that takes two
   std::vector<GrowingBuffer> attachments;
   Zeroed zeroed;
+  Zeroed phase_counters;  ///< See cuda/global/phases.hpp
   Turns turns{Turns::Events::once_needed};
   Stream stream = nullptr;
   int items = -1;
@@ -30,11 +31,17 @@ struct ResultStorage {
     items = -1;
     in_capture = on_gpu && capturing(call_stream);
     if (on_gpu) turns.begin(call_stream, in_capture);
-    totals.reserve(item_count * item_bytes, on_gpu ? wanted : Memory::host, in_capture);
+    const auto bytes = static_cast<std::ptrdiff_t>(item_count * item_bytes);
+    [[maybe_unused]] const bool is_new =
+        totals.reserve(bytes, on_gpu ? wanted : Memory::host, in_capture);
     stream = call_stream;
     on_device = on_gpu && wanted == Memory::device;
     host_memory = on_gpu ? Memory::pinned : Memory::host;
     if (on_device) on_host.reserve(item_count * item_bytes, Memory::pinned, false);
+#if FUSECV_HAS_CUDA
+    // A total is read whole, although a call fills only as much of a list as it finds.
+    if (on_device && is_new) zero_async(stream, totals->region(bytes), {bytes, 1});
+#endif
   }
 
   /// Host memory for what does not fit in the total of result number `index`.
@@ -51,7 +58,9 @@ struct ResultStorage {
     items = item_count;
   }
 
-  std::size_t scratch_bytes() const { return first_pass->bytes() + zeroed.bytes(); }
+  std::size_t scratch_bytes() const {
+    return first_pass->bytes() + zeroed.bytes() + phase_counters.bytes();
+  }
 };
 
 }  // namespace FUSECV_MODE

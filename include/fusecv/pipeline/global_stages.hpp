@@ -47,10 +47,12 @@ struct GlobalStage {
       const std::size_t bytes = greatest([&](int i) { return work(i).item_bytes; });
       const int group = group_of(cuda::most_label_scratch / bytes);
       std::uint8_t* memory = workspace.take(group * bytes).data;
+      auto* counters = reinterpret_cast<cuda::PhaseCounters*>(results->phase_counters.get(
+          sizeof(cuda::PhaseCounters), results->stream, results->in_capture));
       for (int i = 0; i < job.items(); i += group) {
         cuda::LabelWork each = work(i);
         each.memory = memory;
-        cuda::label(*gpu, each, smaller(group, job.items() - i));
+        cuda::label(*gpu, each, smaller(group, job.items() - i), counters);
       }
       return;
     }

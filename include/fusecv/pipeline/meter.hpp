@@ -36,6 +36,9 @@ class Meter {
     const Buffer to(bytes, memory);
     const Area area{bytes, 1};
     if (!on_gpu_) std::memset(from.data(), 1, bytes);  // untouched pages are all one page
+#if FUSECV_HAS_CUDA
+    if (on_gpu_) zero_async(stream_, from.region(bytes), area);
+#endif
     profile.bytes_per_microsecond =
         2.0 * static_cast<double>(bytes) / time([&] {
           on_gpu_ ? copy_async(stream_, from.region(bytes), to.region(bytes), area)

@@ -48,16 +48,6 @@ struct BlobSums {
   /// The maxima of ~x, ~y, x and y.
   Array<detail::Word, 4> bounds;
 
-  /// `length` pixels of a row from `first`. The sums count from `origin`.
-  FUSECV_INLINE static BlobSums of_run(Point first, int length, Point origin = {}) {
-    using detail::Word;
-    return {static_cast<Sum>(length) * (2 * (first.x - origin.x) + length - 1) / 2,
-            static_cast<Sum>(length) * (first.y - origin.y),
-            static_cast<Word>(length),
-            {{~static_cast<Word>(first.x), ~static_cast<Word>(first.y),
-              static_cast<Word>(first.x + length - 1), static_cast<Word>(first.y)}}};
-  }
-
   FUSECV_INLINE BlobSums& operator+=(const BlobSums& other) {
     x += other.x;
     y += other.y;

@@ -1,6 +1,5 @@
-// Labelling as a union-find forest. Its nodes stand for runs: neighbouring set pixels of one row.
-// They are numbered in row order and a parent has a lower number than its child, so the root of a
-// component is the run that holds its first pixel.
+// Labelling as a union-find forest. A parent has a lower number than its child, so the root of a
+// component is its first node.
 #pragma once
 
 #include <fusecv/stages/blobs.hpp>
@@ -27,12 +26,6 @@ FUSECV_INLINE Word unite(Word a, Word b, Lower lower) {
   }
   return unwanted;
 }
-
-/// Orders components by area, and equal ones by who comes first. Never zero.
-FUSECV_INLINE std::uint64_t size_key(Word area, Word root) {
-  return std::uint64_t{area} << 32 | ~root;
-}
-FUSECV_INLINE Word root_of_key(std::uint64_t key) { return ~static_cast<Word>(key); }
 
 /// Where the labelling of one image reads and writes.
 struct LabellingItem {

@@ -2,8 +2,8 @@
 // every run of the image, all at one address.
 #pragma once
 
-#include <fusecv/cuda/collectives.hpp>
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/cuda/collectives.hpp>
 #include <fusecv/stages/forest.hpp>
 
 namespace fusecv::detail::cuda {
@@ -28,16 +28,17 @@ FUSECV_DEVICE void add_atomically(ops::BlobSums<Sum>& sums, const ops::BlobSums<
   for (int i = 0; i < part.bounds.size; ++i) device::raise_to(&sums.bounds[i], part.bounds[i]);
 }
 
-/// Hands `deliver(key, sum)` fewer and larger sums than it is given.
-template <class Part, class Deliver>
+/// Adds up words by key, and hands `deliver(key, measure(sum))` fewer sums than it is given. The
+/// words may be areas, or sets of a cell's pixels that have none in common.
+template <class Measure, class Deliver>
 class Combiner {
  public:
-  FUSECV_DEVICE Combiner(Part nothing, Deliver deliver) : sum_(nothing), deliver_(deliver) {}
+  FUSECV_DEVICE Combiner(Measure measure, Deliver deliver) : measure_(measure), deliver_(deliver) {}
 
-  FUSECV_DEVICE void add(Word key, const Part& part) {
+  FUSECV_DEVICE void add(Word key, Word part) {
     if (key != key_ && key_ != unwanted) {
-      deliver_(key_, sum_);
-      sum_ = {};
+      deliver_(key_, measure_(sum_));
+      sum_ = 0;
     }
     key_ = key;
     sum_ += part;
@@ -45,24 +46,22 @@ class Combiner {
 
   /// Called by the whole warp. The lanes that hold its lowest key deliver as one.
   FUSECV_DEVICE void finish() {
+    using Part = decltype(measure_(sum_));
     const Word lowest_key = ~device::max_of_lanes(~key_);
     if (lowest_key == unwanted) return;
     const bool shares = key_ == lowest_key;
-    const Part shared = over_lanes(shares ? sum_ : Part{});
+    Part part = key_ != unwanted ? measure_(sum_) : Part{};
+    const Part shared = over_lanes(shares ? part : Part{});
     const bool leads = lane_index() == lowest_bit(device::lanes_where(shares));
-    if (shares) sum_ = shared;
-    if (shares ? leads : key_ != unwanted) deliver_(key_, sum_);
+    if (shares) part = shared;
+    if (shares ? leads : key_ != unwanted) deliver_(key_, part);
   }
 
  private:
   Word key_ = unwanted;
-  Part sum_;
+  Word sum_ = 0;
+  Measure measure_;
   Deliver deliver_;
 };
-
-template <class Part, class Deliver>
-FUSECV_DEVICE Combiner<Part, Deliver> combiner(Deliver deliver) {
-  return {Part{}, deliver};
-}
 
 }  // namespace fusecv::detail::cuda

@@ -1,4 +1,4 @@
-// The kernels that join the tiles' parts into components, and add up their areas.
+// The phases that join the tiles' parts into components, and add up their areas.
 #pragma once
 
 #include <fusecv/cuda/global/combiner.hpp>
@@ -23,25 +23,22 @@ FUSECV_DEVICE Facing contact_at(const LabelBlock& block, int index) {
   const bool level = index < work.level_seams();
   const int length = level ? work.tiles_across * tile_width : work.tiles_down * tile_height;
   if (!level) index -= work.level_seams();
-  if (!level && index >= work.upright_seams()) return {};
 
   const Word* edges = level ? block[work.edge_rows] : block[work.edge_columns];
   const Word* line = edges + index + (index / length + 1) * length;
+  const bool starts_seam = index % length == 0;
+  follow_previous_kernel();
+  if (!level && index >= work.upright_seams()) return {};
   const Facing own{line[0], line[length]};
-  const Facing last = index % length == 0 ? Facing{} : Facing{line[-1], line[length - 1]};
+  const Facing last = starts_seam ? Facing{} : Facing{line[-1], line[length - 1]};
   // Only one kind of seam may count on the other for what lies round a corner.
   if (own.touch()) return (level ? last.touch() : last == own) ? Facing{} : own;
   if (work.rules.reach() == 0 || last.touch()) return {};
   return own.after != unwanted ? Facing{last.before, own.after} : Facing{own.before, last.after};
 }
 
-inline namespace FUSECV_MODE {
-
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void join_tiles(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelBlock block(work, work.seam_blocks());
-  follow_previous_kernel();
+FUSECV_DEVICE void join_tiles(const LabelBlock& block, const LabelTask& task) {
+  const LabelWork& work = block.work;
   const Facing contact = contact_at(block, block.index * threads + device::thread_index());
 
   // A ragged seam has the same contact again and again.
@@ -59,26 +56,25 @@ void join_tiles(const FUSECV_GRID_CONSTANT Work work) {
   });
   if (joined == unwanted) return;
   device::clear_bits(block[work.roots] + joined / nodes_per_word, 1U << joined % nodes_per_word);
-  climb(parents, joined);  // for the sake of the threads that are still joining
+  // For the sake of the threads that are still joining, where there are many.
+  if (!task.shares_launch()) climb(parents, joined);
 }
 
 /// Adds the area of every head to its root's.
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void gather_areas(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelTile tile(work);
-  follow_previous_kernel();
+FUSECV_DEVICE void gather_areas(const LabelTile& tile, LabelTask& task) {
+  const LabelWork& work = tile.work;
   Word* values = tile[work.values];
-  auto areas =
-      combiner<Word>([&](Word root, Word area) { device::atomic_add(values + root, area); });
+  Combiner areas{[](Word area) { return area; },
+                 [&](Word root, Word area) { device::atomic_add(values + root, area); }};
+  follow_previous_kernel();
   const Word heads = tile.counts().heads;
+  task.await(LabelPhase::seams);
   for (Word i = device::thread_index(); i < heads; i += threads) {
-    const Word head = tile.node_at(tile.heads()[i].position());
+    const Word head = tile.node_at(tile.heads()[i].position);
     const Word root = climb(tile[work.parents], head);
     if (root != head) areas.add(root, values[head]);
   }
   areas.finish();
 }
 
-}  // namespace FUSECV_MODE
 }  // namespace fusecv::detail::cuda

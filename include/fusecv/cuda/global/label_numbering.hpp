@@ -1,4 +1,4 @@
-// The kernels that number the roots of a finished forest: in row order, or the largest first.
+// The phases that number the roots of a finished forest: in row order, or the largest first.
 #pragma once
 
 #include <fusecv/cuda/global/label_work.hpp>
@@ -10,8 +10,8 @@ struct LabelSpan : LabelBlock {
   using Words = Array<Word, words_per_thread>;
   static_assert(words_per_thread == 4 && span_words * nodes_per_word < 1 << 16);
 
-  FUSECV_DEVICE explicit LabelSpan(const LabelWork& all)
-      : LabelBlock(all, all.spans),
+  FUSECV_DEVICE LabelSpan(const LabelWork& all, int block)
+      : LabelBlock(all, block, all.spans),
         first_word(index * span_words + device::thread_index() * words_per_thread) {}
 
   FUSECV_DEVICE Word node(int word, int bit) const {
@@ -20,10 +20,12 @@ struct LabelSpan : LabelBlock {
 
   /// The bits of this thread's roots that pass the filter.
   FUSECV_DEVICE Words wanted_roots() const {
-    Words roots = load_vector<Words>((*this)[work.roots] + first_word);
+    const Word* own = (*this)[work.roots] + first_word;
+    Words roots;
+    FUSECV_UNROLL
+    for (int i = 0; i < roots.size; ++i) roots[i] = first_word + i < work.words ? own[i] : 0;
     FUSECV_UNROLL
     for (int i = 0; i < roots.size; ++i) {
-      if (first_word + i >= work.words) roots[i] = 0;
       if (!work.rules.filters()) continue;
       for_each_bit(roots[i], [&](int bit) {
         if (!work.rules.passes((*this)[work.values][node(i, bit)])) roots[i] ^= 1U << bit;
@@ -46,27 +48,23 @@ struct LabelSpan : LabelBlock {
   int first_word;
 };
 
-/// The number that these kernels gave a root.
+/// The number that these phases gave a root.
 FUSECV_DEVICE Word number_of(const LabelBlock& block, Word root) {
   const LabelWork& work = block.work;
   const Word word = root / nodes_per_word;
   const Word roots = block[work.roots][word];
-  const Word start =
-      work.rules.by_size() ? block[work.values][root] : block[work.span_starts][word / span_words];
+  const Word span = word / span_words;
+  const Word start = work.rules.by_size() ? block[work.values][root]
+                                          : block[work.group_starts][span / spans_per_group] +
+                                                block[work.span_starts][span];
   const Word bit = 1U << root % nodes_per_word;
   if ((roots & bit) == 0) return unwanted;
   return work.rules.by_size() ? start : start + (roots >> 16) + count_bits(roots & (bit - 1));
 }
 
-inline namespace FUSECV_MODE {
-
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void number_in_order(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelSpan span(work);
+FUSECV_DEVICE void number_in_order(const LabelSpan& span) {
+  const LabelWork& work = span.work;
   const int thread = device::thread_index();
-  Word* starts = span[work.span_starts];
-  follow_previous_kernel();
 
   // Within the span.
   LabelSpan::Words roots = span.wanted_roots();
@@ -79,31 +77,40 @@ void number_in_order(const FUSECV_GRID_CONSTANT Work work) {
     number += count_bits(bits);
   }
   span.store_roots(roots);
-  if (thread == 0) starts[span.index] = total;
-  if (!is_last_block(span[work.arrivals], work.spans)) return;
+  if (total == 0) return;
 
-  // From each span's count to its start.
-  Word found = 0;
-  for (int i = thread; i < round_up(work.spans, +threads); i += threads) {
-    const Word count = i < work.spans ? device::load_fresh(starts + i) : 0;
-    number = found + device::sum_of_earlier_threads<threads>(count, total);
-    if (i < work.spans) starts[i] = number;
-    found += total;
+  // Its count moves on the later spans of its group, and the later groups.
+  const int group = span.index / spans_per_group;
+  const int later = span.index + 1 + thread;
+  if (later < smaller(work.spans, (group + 1) * spans_per_group))
+    device::atomic_add(span[work.span_starts] + later, total);
+  for (int i = group + 1 + thread; i * spans_per_group < work.spans; i += threads)
+    device::atomic_add(span[work.group_starts] + i, total);
+
+  if (work.rules.capacity == 0) {
+    if (thread == 0) device::atomic_add(span[work.found], total);
+    return;
   }
-  if (thread != 0) return;
-  *span[work.found] = found;
-  *span.in_total(work.first.counts) = work.rules.counts(static_cast<int>(found));
+
+  // Between them, the spans empty the sums of every number that was given out.
+  const Word first =
+      from_first_thread([&] { return device::fetch_and_add(span[work.found], total); });
+  for (Word i = first + thread; i < smaller<Word>(first + total, work.rules.capacity); i += threads)
+    span[work.sums][i] = {};
 }
 
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void number_largest(const FUSECV_GRID_CONSTANT Work work) {
+/// Orders components by area, and equal ones by who comes first. Never zero.
+FUSECV_DEVICE std::uint64_t size_key(Word area, Word root) {
+  return std::uint64_t{area} << 32 | ~root;
+}
+FUSECV_DEVICE Word root_of_key(std::uint64_t key) { return ~static_cast<Word>(key); }
+
+FUSECV_DEVICE void number_largest(const LabelSpan& span) {
   static_assert(ops::most_largest_blobs <= threads);
-  const LabelSpan span(work);
+  const LabelWork& work = span.work;
   const int thread = device::thread_index();
   const int wanted = work.rules.capacity;
   Leaders leaders(*reinterpret_cast<Leaders::Memory*>(device::shared_memory()), wanted);
-  follow_previous_kernel();
 
   // The span's own list.
   const LabelSpan::Words roots = span.wanted_roots();
@@ -140,12 +147,9 @@ void number_largest(const FUSECV_GRID_CONSTANT Work work) {
   if (key != 0) {
     const Word root = root_of_key(key);
     span[work.values][root] = thread;
+    span[work.sums][thread] = {};
     device::set_bits(span[work.roots] + root / nodes_per_word, 1U << root % nodes_per_word);
   }
-  if (thread != 0) return;
-  *span.in_total(work.first.counts) =
-      work.rules.counts(static_cast<int>(device::load_fresh(span[work.found])));
 }
 
-}  // namespace FUSECV_MODE
 }  // namespace fusecv::detail::cuda

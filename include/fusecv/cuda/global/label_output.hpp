@@ -1,4 +1,4 @@
-// The kernels that turn a numbered forest into a label image and into blobs.
+// The phases that turn a numbered forest into a label image and into blobs.
 #pragma once
 
 #include <fusecv/cuda/global/label_numbering.hpp>
@@ -6,47 +6,67 @@
 
 namespace fusecv::detail::cuda {
 
-/// Looks up the component of each of a tile's heads, into `numbers` at the head's run. Then calls
-/// `body(run, record, number)` for the runs, a thread each.
-template <class Body>
-FUSECV_DEVICE void for_each_numbered_run(const LabelTile& tile, TileCounts counts, Word* numbers,
-                                         Body body) {
-  const Word thread = device::thread_index();
-  const auto record_of = [&](Word run) { return run < counts.runs ? tile.runs()[run] : TileRun{}; };
-  TileRun next = record_of(thread);
-  for (Word i = thread; i < counts.heads; i += threads) {
-    const TileRun head = tile.heads()[i];
-    numbers[head.head()] =
-        number_of(tile, climb(tile[tile.work.parents], tile.node_at(head.position())));
-  }
-  device::sync_block();
-  for (Word run = thread; run < counts.runs; run += threads) {
-    const TileRun record = next;
-    next = record_of(run + threads);
-    body(run, record, numbers[record.head()]);
-  }
-}
+/// A tile's cells, and a key to the component of each of its runs.
+class TileKeys {
+ public:
+  enum class Key { root, number };
 
-struct TileLabels {
-  RunIndex index;
-  Word words[threads];
-  Word numbers[most_tile_runs];
+  /// The whole block calls it. Ends with a barrier.
+  FUSECV_DEVICE void look_up(Key kind, const LabelTile& tile, TileCounts counts, Word pixels,
+                             LabelTask& task) {
+    const Word thread = device::thread_index();
+    const TileHead first = thread < counts.heads ? tile.heads()[thread] : TileHead{};
+    const auto for_each_head = [&](auto body) {
+      for (Word i = thread; i < counts.heads; i += threads)
+        body(i == thread ? first : tile.heads()[i]);
+    };
+    for (Word run = thread; run < counts.runs; run += threads)
+      entries_[run] = tile.heads_of_runs()[run];
+    int runs = 0;
+    cells_[thread] = tile.cell_of(pixels, runs);
+
+    task.await(LabelPhase::seams);
+    for_each_head([&](TileHead head) {
+      set_key(head.run, climb(tile[tile.work.parents], tile.node_at(head.position)));
+    });
+    if (kind == Key::number) {
+      task.await(LabelPhase::numbers);
+      for_each_head([&](TileHead head) { set_key(head.run, number_of(tile, key(head.run))); });
+    }
+    device::sync_block();
+    for (Word run = thread; run < counts.runs; run += threads) {
+      if (entries_[run] < most_tile_runs) entries_[run] = entries_[entries_[run]];
+    }
+    device::sync_block();
+  }
+
+  FUSECV_DEVICE TileCell cell(int index) const { return cells_[index]; }
+  FUSECV_DEVICE Word key(Word run) const { return ~entries_[run] - 1; }
+
+ private:
+  FUSECV_DEVICE void set_key(Word run, Word key) { entries_[run] = ~(key + 1); }
+
+  TileCell cells_[threads];
+  /// A run's head, and then its key in a form that is too large for a head.
+  Word entries_[most_tile_runs];
 };
 
 /// The components in a tile: a hash table with a place per thread.
 struct TileBlobs {
+  /// With no more heads than this, a key is tried until it has a place.
+  static constexpr int most_certain_heads = threads / 2;
   static constexpr int most_probes = 4;
 
-  Word numbers_of_runs[most_tile_runs];
-  Word numbers[threads];
+  TileKeys runs;
+  Word keys[threads];
   TileSums sums[threads];
 
   /// Returns false if there is no room.
-  FUSECV_DEVICE bool add(Word number, const TileSums& part) {
-    for (int probe = 0; probe < most_probes; ++probe) {
-      const Word place = (number * 97 + probe) % threads;
-      const Word owner = device::compare_and_swap(numbers + place, unwanted, number);
-      if (owner != unwanted && owner != number) continue;
+  FUSECV_DEVICE bool add(Word key, const TileSums& part, bool certain) {
+    for (int probe = 0; certain || probe < most_probes; ++probe) {
+      const Word place = ((key * 0x9e3779b1 >> 24) + probe) % threads;
+      const Word owner = device::compare_and_swap(keys + place, unwanted, key);
+      if (owner != unwanted && owner != key) continue;
       add_atomically(sums[place], part);
       return true;
     }
@@ -54,62 +74,74 @@ struct TileBlobs {
   }
 };
 
-inline namespace FUSECV_MODE {
+/// Returns the counts, which the first thread of the phase also writes.
+FUSECV_DEVICE BlobCounts publish_counts(const LabelBlock& block) {
+  const BlobCounts counts = block.work.rules.counts(static_cast<int>(*block[block.work.found]));
+  if (block.index == 0 && device::thread_index() == 0)
+    *block.in_total(block.work.first.counts) = counts;
+  return counts;
+}
 
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void write_labels(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelTile tile(work);
-  auto& memory = *reinterpret_cast<TileLabels*>(device::shared_memory());
-  const RunIndex& index = memory.index;
+FUSECV_DEVICE void write_labels(const LabelTile& tile, LabelTask& task) {
+  const LabelWork& work = tile.work;
+  auto& numbers = *reinterpret_cast<TileKeys*>(device::shared_memory());
   follow_previous_kernel();
+  numbers.look_up(TileKeys::Key::number, tile, tile.counts(), tile.pixels_of_thread(), task);
+  if (work.rules.capacity == 0 && tile.index == 0) publish_counts(tile);
 
-  const TileCounts counts = tile.counts();
-  memory.index.build(memory.words[device::thread_index()] = tile.word_of_thread());
-  for_each_numbered_run(tile, counts, memory.numbers, [&](int run, TileRun record, Word number) {
-    if (run != record.head()) memory.numbers[run] = number;
-  });
-  device::sync_block();
-
-  // A warp writes a row at a time.
+  // A warp writes a pair of rows at a time.
+  using Labels = Array<Word, tile_width / warp_size>;
   const Size size = work.first.mask.size;
   const Plane image{work.first.labels.data + tile.item * work.labels_step, work.first.labels.pitch};
-  Array<Word, tile_width / warp_size> labels;
-  for (unsigned position = device::thread_index() * labels.size;
-       position < tile_width * tile_height; position += threads * labels.size) {
-    const Point pixel = tile.pixel_at(position);
-    if (pixel.x >= size.width || pixel.y >= size.height) break;
-    const Word set = memory.words[position / word_bits] >> position % word_bits;
-    const Word starts = index.starts[position / word_bits].bits >> position % word_bits;
-    const Word* number = memory.numbers + index.begun(position) - 1;
+  const unsigned x = lane_index() * Labels::size;
+  const unsigned column = x % TileCell::width;
+  for (int pair = device::thread_index() / warp_size; pair < tile_height / 2; pair += warps) {
+    const Point pixel = tile.pixel_at(2 * pair * tile_width + x);
+    if (pixel.x >= size.width) break;
+    const TileCell cell = numbers.cell(pair * cells_across + x / TileCell::width);
+    Word run = cell.run_at(column);
+    Array<Labels, 2> rows;
     FUSECV_UNROLL
-    for (int i = 0; i < labels.size; ++i) {
-      if (i > 0) number += starts >> i & 1;
-      labels[i] = (set >> i & 1) != 0 ? *number + 1 : 0;
-    }
-    Word* target = image.row<Word>(pixel.y) + pixel.x;
-    if (misalignment(target) == 0 && pixel.x + labels.size <= size.width) {
-      store_global(target, labels);
-      continue;
+    for (int i = 0; i < Labels::size; ++i) {
+      if (i > 0) run += cell.starts >> column >> i & 1;
+      const bool top = (TileCell::top(cell.pixels) >> column >> i & 1) != 0;
+      const bool bottom = (TileCell::bottom(cell.pixels) >> column >> i & 1) != 0;
+      const Word label = top || bottom ? numbers.key(run) + 1 : 0;
+      rows[0][i] = top ? label : 0;
+      rows[1][i] = bottom ? label : 0;
     }
     FUSECV_UNROLL
-    for (int i = 0; i < labels.size; ++i) {
-      if (pixel.x + i < size.width) target[i] = labels[i];
+    for (int row = 0; row < rows.size; ++row) {
+      if (pixel.y + row >= size.height) break;
+      Word* target = image.row<Word>(pixel.y + row) + pixel.x;
+      if (misalignment(target) == 0 && pixel.x + Labels::size <= size.width) {
+        store_global(target, rows[row]);
+        continue;
+      }
+      FUSECV_UNROLL
+      for (int i = 0; i < Labels::size; ++i) {
+        if (pixel.x + i < size.width) target[i] = rows[row][i];
+      }
     }
   }
 }
 
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void sum_blobs(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelTile tile(work);
+FUSECV_DEVICE void sum_blobs(const LabelTile& tile, LabelTask& task) {
+  const LabelWork& work = tile.work;
   auto& table = *reinterpret_cast<TileBlobs*>(device::shared_memory());
   const int thread = device::thread_index();
-  table.numbers[thread] = unwanted;
+  const auto capacity = static_cast<Word>(work.rules.capacity);
+  table.keys[thread] = unwanted;
   table.sums[thread] = {};
   follow_previous_kernel();
   const TileCounts counts = tile.counts();
+  const Word pixels = tile.pixels_of_thread();
   if (counts.runs == 0) return;
+
+  // Components that are sure to fit in the table are added up while they are being numbered.
+  const bool by_root = counts.heads <= TileBlobs::most_certain_heads;
+  table.runs.look_up(by_root ? TileKeys::Key::root : TileKeys::Key::number, tile, counts, pixels,
+                     task);
 
   // Within a tile, sums that count from its corner fit in a word.
   const auto add_to_image = [&](Word number, const TileSums& part) {
@@ -118,29 +150,34 @@ void sum_blobs(const FUSECV_GRID_CONSTANT Work work) {
         tile[work.sums][number],
         {part.x + area * tile.corner.x, part.y + area * tile.corner.y, part.area, part.bounds});
   };
-  auto blobs = combiner<TileSums>([&](Word number, const TileSums& part) {
-    if (!table.add(number, part)) add_to_image(number, part);
+  Combiner blobs{[&](Word set) {
+                   return TileCell::sums<Word>(set, tile.pixel_at(cell_position()), tile.corner);
+                 },
+                 [&](Word key, const TileSums& part) {
+                   if (!table.add(key, part, by_root)) add_to_image(key, part);
+                 }};
+  table.runs.cell(thread).for_each_piece([&](Word run, Word piece) {
+    const Word key = table.runs.key(run);
+    if (by_root || key < capacity) blobs.add(key, piece);
   });
-  for_each_numbered_run(
-      tile, counts, table.numbers_of_runs, [&](int /*run*/, TileRun record, Word number) {
-        if (number >= static_cast<Word>(work.rules.capacity)) return;
-        blobs.add(number,
-                  TileSums::of_run(tile.pixel_at(record.position()), record.length(), tile.corner));
-      });
   blobs.finish();
   device::sync_block();
-  if (table.numbers[thread] != unwanted) add_to_image(table.numbers[thread], table.sums[thread]);
+
+  task.await(LabelPhase::numbers);
+  const Word key = table.keys[thread];
+  const Word number = by_root && key != unwanted ? number_of(tile, key) : key;
+  if (number < capacity) add_to_image(number, table.sums[thread]);
 }
 
-template <class Work>
-FUSECV_KERNEL(threads, label_blocks_per_sm<FUSECV_ARCH>)
-void write_blobs(const FUSECV_GRID_CONSTANT Work work) {
-  const LabelBlock block(work, divide_up(work.rules.capacity, +threads));
-  const int number = block.index * threads + device::thread_index();
+FUSECV_DEVICE void write_blobs(const LabelBlock& block, LabelTask& task) {
+  const LabelWork& work = block.work;
   follow_previous_kernel();
-  if (number < work.rules.counts(static_cast<int>(*block[work.found])).kept)
+  task.await(LabelPhase::numbers);
+  const int kept = publish_counts(block).kept;
+  task.await(LabelPhase::sums);
+  for (int number = block.index * threads + device::thread_index(); number < kept;
+       number += work.blob_blocks() * threads)
     block.in_total(work.first.blobs)[number] = block[work.sums][number].blob();
 }
 
-}  // namespace FUSECV_MODE
 }  // namespace fusecv::detail::cuda

@@ -31,8 +31,13 @@ class Launcher {
   void begin(Stream stream, bool dry) {
     stream_ = stream;
     dry_ = dry;
-    device_ = current_device();
+    const int current = current_device();
+    if (sms_ == 0 || current != device_)
+      sms_ = device_attribute(cudaDevAttrMultiProcessorCount, current);
+    device_ = current;
   }
+
+  int sms() const { return sms_; }
 
   /// A launch of no blocks loads its kernel too, which a retuned pipeline may come to need.
   template <class Parameters>
@@ -64,6 +69,7 @@ class Launcher {
   std::vector<Loaded> loaded_;
   Stream stream_ = nullptr;
   int device_ = 0;
+  int sms_ = 0;
   bool dry_ = false;
 };
 

@@ -1,8 +1,9 @@
 // The kernel that moves masks to pinned memory, for the CPU to trace.
 #pragma once
 
-#include <fusecv/cuda/global/launcher.hpp>
+#include <fusecv/core/bit_mask.hpp>
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/cuda/global/launcher.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -30,8 +31,16 @@ void deliver_masks(const FUSECV_GRID_CONSTANT Work work) {
   const std::ptrdiff_t thread =
       std::ptrdiff_t{device::block_index()} * threads + device::thread_index();
   const std::ptrdiff_t all = std::ptrdiff_t{device::block_count()} * threads;
-  for (std::ptrdiff_t at = thread * chunk; at < work.items * work.item_bytes(); at += all * chunk)
-    store_global(work.first.mask.plane.data + at, load_vector<Vector<chunk>>(work.from + at));
+  const BitMask mask = work.first.mask;
+  for (std::ptrdiff_t at = thread * chunk; at < work.items * work.item_bytes(); at += all * chunk) {
+    // The padding of a row was never written.
+    const auto rest = mask.columns() - static_cast<int>(at % mask.plane.pitch / sizeof(Word));
+    Array<Word, chunk / sizeof(Word)> words;
+    FUSECV_UNROLL
+    for (int i = 0; i < words.size; ++i)
+      words[i] = i < rest ? reinterpret_cast<const Word*>(work.from + at)[i] : 0;
+    store_global_if(rest > 0, mask.plane.data + at, words);
+  }
   for (std::ptrdiff_t i = thread; i < work.items; i += all) {
     auto source = work.first;
     source.mask.plane.data += i * work.item_bytes();
