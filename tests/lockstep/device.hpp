@@ -33,7 +33,7 @@ inline std::uint8_t* kept_global(std::uint8_t* address) { return address; }
 inline std::uint8_t* kept_shared(std::uint8_t* address) { return address; }
 inline std::uint8_t* summed_global(std::uint8_t* address) { return address; }
 inline const std::uint8_t* word_around(const std::uint8_t* global) {
- return global - reinterpret_cast<std::uintptr_t>(global) % 4;
+  return global - reinterpret_cast<std::uintptr_t>(global) % 4;
 }
 template <int Count>
 Array<Word, Count> joined(Array<Word, Count> words) {
@@ -87,7 +87,7 @@ inline bool count_round(std::uint32_t* counter, std::uint32_t expected) {
 }
 
 inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
- return count_round(counter, expected);
+  return count_round(counter, expected);
 }
 
 inline void copy_async_if(bool wanted, void* to, const void* from) {

@@ -82,7 +82,8 @@ FUSECV_INLINE std::int64_t multiply_wide(int a, int b) {
 }
 
 /// The quotient, rounded down, of 0 <= `number` < 2^21 and a positive divisor. Half a unit more
-/// keeps the GPU's approximate reciprocal, a quarter of the work, on the right side of every integer.
+/// keeps the GPU's approximate reciprocal, a quarter of the work, on the right side of every
+/// integer.
 FUSECV_INLINE int divide_small(int number, int divisor) {
 #if defined(__CUDA_ARCH__)
   float reciprocal;
@@ -157,8 +158,8 @@ FUSECV_INLINE T saturate_cast(From value) {
       return static_cast<T>(clamped);
     } else
 #endif
-    return static_cast<T>(
-        detail::smaller<Wide>(detail::larger<Wide>(value, detail::lowest<T>), detail::highest<T>));
+      return static_cast<T>(detail::smaller<Wide>(detail::larger<Wide>(value, detail::lowest<T>),
+                                                  detail::highest<T>));
   }
 }
 

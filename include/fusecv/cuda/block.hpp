@@ -28,7 +28,9 @@ using ThreadTotal =
 
 /// The bytes of a tile's mailboxes for the results numbered below `Results`.
 template <class Root, int Results = Program<Root>::results>
-inline constexpr int mailbox_bytes = mailbox_bytes<Root, Results - 1> + Mailboxes<ThreadTotal<typename ResultStep<Root, Results - 1>::Op>>::box_bytes;
+inline constexpr int mailbox_bytes =
+    mailbox_bytes<Root, Results - 1> +
+    Mailboxes<ThreadTotal<typename ResultStep<Root, Results - 1>::Op>>::box_bytes;
 
 template <class Root>
 inline constexpr int mailbox_bytes<Root, 0> = 0;
@@ -58,7 +60,7 @@ struct Parameters {
   bool admits_next;  ///< Whether the next kernel's blocks may take free places from the start
   TotalsAt<Program<Root>::results> totals;
   TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
-  std::uint8_t* mailboxes;  ///< One per tile, for each result in turn
+  std::uint8_t* mailboxes;                      ///< One per tile, for each result in turn
   ItemCounters<Root>* counters;
   std::uint8_t* columns;  ///< If not null, zeroed scratch in which to add column sums
   std::uint8_t* arenas;   ///< One per block, if they are in global memory
@@ -75,7 +77,7 @@ struct Block {
   std::uint8_t* arena;
   int thread;
   int warp;
-  int row;  ///< This thread's, in every band
+  int row;   ///< This thread's, in every band
   int lane;  ///< Among the threads of its row
 
   FUSECV_DEVICE explicit Block(const Parameters<Root, Work>& launch)
@@ -86,7 +88,7 @@ struct Block {
         thread(device::kept(device::thread_index())),
         warp(device::kept_uniform(device::thread_index() / warp_size)),
         row(device::kept(first_row_of_warp() + lane_index() / lanes_per_row * Plan::row_spacing)),
- lane(device::kept(lane_index<lanes_per_row>())) {}
+        lane(device::kept(lane_index<lanes_per_row>())) {}
 
   FUSECV_DEVICE int first_row_of_warp() const { return warp + (warp & -Plan::row_spacing); }
 
@@ -110,7 +112,9 @@ struct Block {
   }
 
   template <class S>
-  using Window = BlockFilter<typename S::Op, Plan, Program<Root>::template lead<S::level + 1> - Program<Root>::template lead<S::level>>;
+  using Window = BlockFilter<typename S::Op, Plan,
+                             Program<Root>::template lead<S::level + 1> -
+                                 Program<Root>::template lead<S::level>>;
 
   template <class S>
   FUSECV_DEVICE Window<S> window() const {

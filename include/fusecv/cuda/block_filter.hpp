@@ -22,7 +22,8 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
 
  public:
   /// What a thread keeps between the bands of a tile, which follow each other. It starts as `{}`.
-  using Carry = typename std::conditional_t<Buffers::engine == Engine::tensor_cores, TensorEngine<Buffers>, NoCarry>::Carry;
+  using Carry = typename std::conditional_t<Buffers::engine == Engine::tensor_cores,
+                                            TensorEngine<Buffers>, NoCarry>::Carry;
 
   FUSECV_DEVICE explicit BlockFilter(std::uint8_t* memory) : Buffers(memory) {}
 
@@ -34,7 +35,8 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
   }
 
   /// For the outputs from column `reach` up to `columns`, or to `reach` before the strip's end.
-  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns, [[maybe_unused]] Carry& carry) const {
+  FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns,
+                            [[maybe_unused]] Carry& carry) const {
     const int end = smaller(columns, Shape::width - Buffers::reach);
     const Buffers buffers = *this;
     if constexpr (Buffers::engine == Engine::tensor_cores) {

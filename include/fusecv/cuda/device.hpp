@@ -31,7 +31,8 @@
 
 // An instruction that runs only if operand 0 is not zero. Under a branch instead, each would work
 // out its addresses anew.
-#define FUSECV_IF_WANTED(instruction) "{ .reg .pred wanted; setp.ne.b32 wanted, %0, 0; @wanted " instruction " }"
+#define FUSECV_IF_WANTED(instruction) \
+  "{ .reg .pred wanted; setp.ne.b32 wanted, %0, 0; @wanted " instruction " }"
 
 namespace fusecv::detail::device {
 
@@ -86,7 +87,8 @@ FUSECV_DEVICE std::uint8_t* summed_global(std::uint8_t* address) {
 
 /// The word in which a byte lies.
 FUSECV_DEVICE const std::uint8_t* word_around(const std::uint8_t* global) {
-  return summed_global(reinterpret_cast<std::uint8_t*>(reinterpret_cast<std::uintptr_t>(global) & ~std::uintptr_t{3}));
+  return summed_global(reinterpret_cast<std::uint8_t*>(reinterpret_cast<std::uintptr_t>(global) &
+                                                       ~std::uintptr_t{3}));
 }
 
 /// Makes words one value that the compiler cannot narrow, so that they are loaded together even if
@@ -107,7 +109,8 @@ FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 
 /// The whole warp calls it.
 FUSECV_DEVICE std::uint8_t* shared_memory() {
   extern __shared__ __align__(128) std::uint8_t fusecv_shared[];
-  return static_cast<std::uint8_t*>(__builtin_assume_aligned(shared_pointer(kept_uniform(static_cast<int>(shared_address(fusecv_shared)))), 128));
+  return static_cast<std::uint8_t*>(__builtin_assume_aligned(
+      shared_pointer(kept_uniform(static_cast<int>(shared_address(fusecv_shared)))), 128));
 }
 
 FUSECV_DEVICE void atomic_add(std::int32_t* sum, std::int32_t value) { atomicAdd(sum, value); }
@@ -165,12 +168,17 @@ FUSECV_DEVICE Word load_fresh(const Word* address) {
 
 FUSECV_DEVICE Array<std::uint64_t, 2> load_relaxed(const std::uint64_t* aligned) {
   Array<std::uint64_t, 2> pair{};
-  asm volatile("ld." FUSECV_RELAXED ".global.v2.b64 {%0,%1}, [%2];" : "=l"(pair[0]), "=l"(pair[1]) : "l"(aligned) : "memory");
+  asm volatile("ld." FUSECV_RELAXED ".global.v2.b64 {%0,%1}, [%2];"
+               : "=l"(pair[0]), "=l"(pair[1])
+               : "l"(aligned)
+               : "memory");
   return pair;
 }
 
 FUSECV_DEVICE void store_relaxed(std::uint64_t* aligned, const Array<std::uint64_t, 2>& pair) {
-  asm volatile("st." FUSECV_RELAXED ".global.v2.b64 [%0], {%1,%2};" ::"l"(aligned), "l"(pair[0]), "l"(pair[1]) : "memory");
+  asm volatile("st." FUSECV_RELAXED ".global.v2.b64 [%0], {%1,%2};" ::"l"(aligned), "l"(pair[0]),
+               "l"(pair[1])
+               : "memory");
 }
 
 #undef FUSECV_RELAXED
@@ -186,13 +194,17 @@ FUSECV_DEVICE Word load_byte(const std::uint8_t* global) {
 template <int Count>
 FUSECV_DEVICE void store_words_if(bool wanted, void* aligned, const Array<Word, Count>& w) {
   if constexpr (Count == 4) {
-    asm volatile(FUSECV_IF_WANTED("st.global.v4.b32 [%1], {%2,%3,%4,%5};")::"r"(int{wanted}), "l"(aligned),
-                 "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
+    asm volatile(FUSECV_IF_WANTED("st.global.v4.b32 [%1], {%2,%3,%4,%5};")::"r"(int{wanted}),
+                 "l"(aligned), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
                  : "memory");
   } else if constexpr (Count == 2) {
-    asm volatile(FUSECV_IF_WANTED("st.global.v2.b32 [%1], {%2,%3};")::"r"(int{wanted}), "l"(aligned), "r"(w[0]), "r"(w[1]) : "memory");
+    asm volatile(FUSECV_IF_WANTED("st.global.v2.b32 [%1], {%2,%3};")::"r"(int{wanted}),
+                 "l"(aligned), "r"(w[0]), "r"(w[1])
+                 : "memory");
   } else {
-    asm volatile(FUSECV_IF_WANTED("st.global.b32 [%1], %2;")::"r"(int{wanted}), "l"(aligned), "r"(w[0]) : "memory");
+    asm volatile(FUSECV_IF_WANTED("st.global.b32 [%1], %2;")::"r"(int{wanted}), "l"(aligned),
+                 "r"(w[0])
+                 : "memory");
   }
 }
 
@@ -218,9 +230,9 @@ FUSECV_DEVICE T sum_lanes(T value) {
 /// Starts copying 16 aligned bytes from global to shared memory.
 FUSECV_DEVICE void copy_async_if(bool wanted, void* to, const void* from) {
 #if FUSECV_ARCH >= 800
-  asm volatile(
-FUSECV_IF_WANTED("cp.async.cg.shared.global [%1], [%2], 16;")::"r"(int{wanted}), "r"(shared_address(to)), "l"(from)
-      : "memory");
+  asm volatile(FUSECV_IF_WANTED("cp.async.cg.shared.global [%1], [%2], 16;")::"r"(int{wanted}),
+               "r"(shared_address(to)), "l"(from)
+               : "memory");
 #else
   if (wanted) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #endif

@@ -64,7 +64,8 @@ FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers,
 
 /// Evaluates the op at every output below column `end`.
 template <class Buffers>
-FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int lane, int end) {
+FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int lane,
+                              int end) {
   using Op = typename Buffers::Op;
   using Output = typename Op::Output;
   constexpr bool small = (2 * Op::radius_x + 1) * (2 * Op::radius_y + 1) <= 81;

@@ -71,7 +71,8 @@ struct Dp4aPasses {
       for (int i = 0; i < 4 * rows; ++i) {
         const int first_tap = first - i / 4;
         if (first_tap + 3 < 0 || first_tap > 2 * Op::radius_y) continue;
-        sums[i / 4][i % 4] = dot4(block[i % 4], four_taps(op.taps_y, first_tap), sums[i / 4][i % 4]);
+        sums[i / 4][i % 4] =
+            dot4(block[i % 4], four_taps(op.taps_y, first_tap), sums[i / 4][i % 4]);
       }
     }
     Array<Array<Word, 2>, rows> columns;
@@ -103,7 +104,8 @@ struct Dp4aPasses {
 };
 
 /// The passes of a rectangle's minimum or maximum. Masks go four to an instruction. Other bytes go
-/// two, as the pairs of columns (0, 2) and (1, 3) of each four, and are stored so between the passes.
+/// two, as the pairs of columns (0, 2) and (1, 3) of each four, and are stored so between the
+/// passes.
 template <class Buffers>
 struct OrderingPasses {
   using Op = typename Buffers::Op;
@@ -127,10 +129,11 @@ struct OrderingPasses {
 
   template <class Columns>
   FUSECV_DEVICE static ChannelRun<Buffers> across(const Op& op, Columns columns) {
-    const auto winners = slide<Buffers::run - (per_value > 1 ? 4 - 4 / per_value : 0)>(op.x, [&](int i) {
-      const auto value = value_at(columns, i - Op::radius_x);
-      return Array<std::remove_const_t<decltype(value)>, 1>{value};
-    });
+    const auto winners =
+        slide<Buffers::run - (per_value > 1 ? 4 - 4 / per_value : 0)>(op.x, [&](int i) {
+          const auto value = value_at(columns, i - Op::radius_x);
+          return Array<std::remove_const_t<decltype(value)>, 1>{value};
+        });
     ChannelRun<Buffers> outputs;
     FUSECV_UNROLL
     for (int i = 0; i < outputs.size; ++i) {
@@ -149,10 +152,12 @@ struct OrderingPasses {
   FUSECV_DEVICE static auto value_at(Columns columns, int x) {
     const auto word = [&](int i) { return columns.template at<Word>(i); };
     if constexpr (per_value == 4) {
-      return Quad{(x & 3) == 0 ? word(x >> 2) : funnel_right(word(x >> 2), word((x >> 2) + 1), 8 * (x & 3))};
+      return Quad{(x & 3) == 0 ? word(x >> 2)
+                               : funnel_right(word(x >> 2), word((x >> 2) + 1), 8 * (x & 3))};
     } else if constexpr (per_value == 2) {
       const int first = (x >> 2) * 2 + (x & 1);
-      return lanes::Pair{(x & 2) == 0 ? word(first) : permute(word(first), word(first + 2), 0x5432)};
+      return lanes::Pair{(x & 2) == 0 ? word(first)
+                                      : permute(word(first), word(first + 2), 0x5432)};
     } else {
       return columns.template at<T>(x);
     }
@@ -220,7 +225,8 @@ FUSECV_DEVICE void pass_down(const typename Buffers::Op& op, Buffers buffers, in
 
 /// The filtered run at `column` of the strip, in row `row` of the band.
 template <class Passes, class Buffers>
-FUSECV_DEVICE auto pass_across(const typename Buffers::Op& op, Buffers buffers, int row, int column) {
+FUSECV_DEVICE auto pass_across(const typename Buffers::Op& op, Buffers buffers, int row,
+                               int column) {
   constexpr int channels = Buffers::Source::channels;
   // Shifting the planes along lets a loop that is not unrolled keep them in registers.
   Array<ChannelRun<Buffers>, channels> planes{};

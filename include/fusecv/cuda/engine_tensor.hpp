@@ -22,7 +22,6 @@ class TensorEngine {
   static constexpr int blocks_y = divide_up(16 + 2 * Op::radius_y, 16);
   static constexpr int fragment_words = 2 * (blocks_x + blocks_y);
 
-
   // Warps share a tile's channels if that comes out even. A warp's items are its channels of its
   // first tile, then those of its next.
   static constexpr int channels = Op::Source::channels;
@@ -35,10 +34,13 @@ class TensorEngine {
   /// The row sums of 16 rows: the low bytes of each half of the tile's columns, then the high.
   using RowSums = Array<Word, 4>;
   using Earlier = Array<RowSums, blocks_y - 1>;
-  static constexpr bool carries = blocks_y > 1 && 4 * items * (blocks_y - 1) <= Buffers::spare_registers;
+  static constexpr bool carries = blocks_y > 1 &&
+                                  4 * items*(blocks_y - 1) <= Buffers::spare_registers;
 
   /// The items whose loads and products may overlap, with no store or branch between them.
-  static constexpr int at_once = blocks_x * blocks_y > 9 || channels == 1 ? 1 : own_channels > 1 ? own_channels : smaller(items, carries ? 2 : 4);
+  static constexpr int at_once = blocks_x * blocks_y > 9 || channels == 1 ? 1
+                                 : own_channels > 1                       ? own_channels
+                                                    : smaller(items, carries ? 2 : 4);
 
  public:
   /// What a thread keeps from band to band of a tile. It starts value-initialised.
@@ -70,22 +72,27 @@ class TensorEngine {
   }
 
   /// Filters the band's columns below `end`.
-  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int lane, int end, Carry& carry) {
+  FUSECV_DEVICE static void run(const Op& op, Buffers buffers, int warp, int lane, int end,
+                                Carry& carry) {
     Array<Word, fragment_words> taps;
     FUSECV_UNROLL
-    for (int i = 0; i < fragment_words; ++i)
-      taps[i] = buffers.fragments()[i * warp_size + lane];
+    for (int i = 0; i < fragment_words; ++i) taps[i] = buffers.fragments()[i * warp_size + lane];
     const int left = warp / sharers * 16;
     const int channel = warp % sharers;
     const int offset = channel * Buffers::plane_stride + left;
     const Rows rows{Reader<2>(buffers, lane, offset), Reader<1>(buffers, lane, offset)};
-    std::uint8_t* own = buffers.output_row(lane >> 2, channel) + Buffers::reach + left + 4 * (lane & 3);
+    std::uint8_t* own =
+        buffers.output_row(lane >> 2, channel) + Buffers::reach + left + 4 * (lane & 3);
     const auto locate = [left](int group, int i) {
       const int index = group * at_once + i;
-      Item item = at_once == own_channels ? Item{group * tile_step, i, 0} : Item{index / own_channels * tile_step, index % own_channels, 0};
+      Item item = at_once == own_channels
+                      ? Item{group * tile_step, i, 0}
+                      : Item{index / own_channels * tile_step, index % own_channels, 0};
       // A tile past the strip is computed from the strip's last, and dropped.
-      const bool may_pass = i >= own_channels && (!carries || item.left + tile_step - 16 > last_left);
-      item.offset = item.channel * Buffers::plane_stride + (may_pass ? smaller(item.left, last_left - left) : item.left);
+      const bool may_pass =
+          i >= own_channels && (!carries || item.left + tile_step - 16 > last_left);
+      item.offset = item.channel * Buffers::plane_stride +
+                    (may_pass ? smaller(item.left, last_left - left) : item.left);
       return item;
     };
     const int room = end - Buffers::reach - left;
@@ -98,7 +105,8 @@ class TensorEngine {
           if (!is_wanted(locate(group, 0))) return false;
           FUSECV_UNROLL
           for (int i = 0; i < at_once; ++i) {
-            if (group * at_once + i < items) carry.sums[group * at_once + i] = rows.earlier(taps.begin(), locate(group, i));
+            if (group * at_once + i < items)
+              carry.sums[group * at_once + i] = rows.earlier(taps.begin(), locate(group, i));
           }
           return true;
         });
@@ -113,7 +121,8 @@ class TensorEngine {
       for (int i = 0; i < at_once; ++i) {
         const Item item = locate(group, i);
         if constexpr (carries) {
-          if (first + i < items) outputs[i] = filter(op, taps.begin(), rows, item, carry.sums[first + i]);
+          if (first + i < items)
+            outputs[i] = filter(op, taps.begin(), rows, item, carry.sums[first + i]);
         } else {
           Earlier earlier = rows.earlier(taps.begin(), item);
           outputs[i] = filter(op, taps.begin(), rows, item, earlier);
@@ -123,7 +132,8 @@ class TensorEngine {
       for (int i = 0; i < 2 * at_once; ++i) {
         const Item item = locate(group, i / 2);
         if (i / 2 < own_channels || ((!carries || first + i / 2 < items) && is_wanted(item)))
-          store_vector(own + item.left + Buffers::output_offset(8 * (i % 2), item.channel), outputs[i / 2][i % 2]);
+          store_vector(own + item.left + Buffers::output_offset(8 * (i % 2), item.channel),
+                       outputs[i / 2][i % 2]);
       }
       return true;
     });
@@ -168,7 +178,8 @@ class TensorEngine {
       } else {
         FUSECV_UNROLL
         for (int m = 0; m < pixels.size; ++m)
-          pixels[m] = load_vector<Word>(starts[2 * block + m / Blocks] + offset + 16 * (m % Blocks));
+          pixels[m] =
+              load_vector<Word>(starts[2 * block + m / Blocks] + offset + 16 * (m % Blocks));
       }
       FUSECV_UNROLL
       for (int group = 0; group < Groups; ++group)
@@ -188,7 +199,8 @@ class TensorEngine {
       for (int k = 0; k + 1 < blocks_x; k += 2)
         pairs.template add<Groups>(sums, taps + 2 * k, block, offset + 16 * k);
       if constexpr (blocks_x % 2 == 1)
-        last.template add<Groups>(sums, taps + 2 * (blocks_x - 1), block, offset + 16 * (blocks_x - 1));
+        last.template add<Groups>(sums, taps + 2 * (blocks_x - 1), block,
+                                  offset + 16 * (blocks_x - 1));
       RowSums bytes;
       FUSECV_UNROLL
       for (int h = 0; h < 2; ++h) {
@@ -223,7 +235,8 @@ class TensorEngine {
   }
 
   /// Moves `earlier` on by a band. Lane 4g + t gets columns 4t to 4t + 3 of rows g and g + 8.
-  FUSECV_DEVICE static Array<Word, 2> filter(const Op& op, const Word* taps, const Rows& rows, Item item, Earlier& earlier) {
+  FUSECV_DEVICE static Array<Word, 2> filter(const Op& op, const Word* taps, const Rows& rows,
+                                             Item item, Earlier& earlier) {
     const RowSums newest = rows.template block_sums<2>(taps, blocks_y - 1, item.offset);
     Array<Array<Word, blocks_y>, 4> bytes;
     FUSECV_UNROLL
@@ -238,7 +251,8 @@ class TensorEngine {
     for (int h = 0; h < 2; ++h) {
       add_rows(totals[h], taps + 2 * blocks_x, bytes[2 + h]);
       FUSECV_UNROLL
-      for (int i = 0; i < 4; ++i) totals[h][i] = totals[h][i] * op.rounding.radix + op.rounding.bias;
+      for (int i = 0; i < 4; ++i)
+        totals[h][i] = totals[h][i] * op.rounding.radix + op.rounding.bias;
       add_rows(totals[h], taps + 2 * blocks_x, bytes[h]);
     }
     return {round_to_bytes(op.rounding, {totals[0][0], totals[0][1], totals[1][0], totals[1][1]}),

@@ -67,8 +67,9 @@ class Executor {
         sizeof(Parameters<Root, Work>) <= 4096,
         "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
     KernelInfo& info = this->info<Work, Root>();
-    Parameters<Root, Work> parameters{
-        tree, find_twins(tree), {}, 0, false, binding.totals, {}, nullptr, nullptr, nullptr, nullptr, {}};
+    Parameters<Root, Work> parameters{tree,    find_twins(tree), {},      0,
+                                      false,   binding.totals,   {},      nullptr,
+                                      nullptr, nullptr,          nullptr, {}};
     const std::int64_t tiles = describe(parameters, info.tiler, binding, launch);
     require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
             " images this large is over the limit of one launch");
@@ -199,8 +200,11 @@ class Executor {
     ResultStorage& storage = *launch.results;
     const std::size_t items = launch.items;
     // Room for a full GPU of tiles, so that frames of other sizes rarely need more.
-    const std::size_t box_bytes = larger(parameters.tiles, info.tiler.sms * info.tiler.blocks_per_sm) * std::size_t{mailbox_bytes<Root>};
-    std::uint8_t* zeroed = storage.zeroed.get(box_bytes + items * sizeof(ItemCounters<Root>), launch.stream, storage.in_capture);
+    const std::size_t box_bytes =
+        larger(parameters.tiles, info.tiler.sms * info.tiler.blocks_per_sm) *
+        std::size_t{mailbox_bytes<Root>};
+    std::uint8_t* zeroed = storage.zeroed.get(box_bytes + items * sizeof(ItemCounters<Root>),
+                                              launch.stream, storage.in_capture);
     parameters.mailboxes = zeroed;
     parameters.counters = reinterpret_cast<ItemCounters<Root>*>(zeroed + box_bytes);
     auto between = parameters.totals;

@@ -71,7 +71,8 @@ class RunGatherer : Gatherer<Root, Tables> {
 
   /// The nearest pixel of the image.
   FUSECV_DEVICE Point inside(int x, int y) const {
-    return {smaller(larger(x, 0), frame_.size.width - 1), smaller(larger(y, 0), frame_.size.height - 1)};
+    return {smaller(larger(x, 0), frame_.size.width - 1),
+            smaller(larger(y, 0), frame_.size.height - 1)};
   }
 
   /// This thread's run of an input in a camera format.
@@ -88,7 +89,8 @@ class RunGatherer : Gatherer<Root, Tables> {
         return result;
       };
       const auto widen = [](Word sample) { return device::joined<1>({sample})[0]; };
-      const auto wide = in_whole_words<S>(at.x) ? convert(read_in_words<S>(at), widen) : convert(read_by_pixel<S>(at), widen);
+      const auto wide = in_whole_words<S>(at.x) ? convert(read_in_words<S>(at), widen)
+                                                : convert(read_by_pixel<S>(at), widen);
       return convert(wide, [](Word sample) { return known_byte(sample); });
     }
   }
@@ -115,8 +117,8 @@ class RunGatherer : Gatherer<Root, Tables> {
  private:
   template <class S>
   FUSECV_DEVICE const typename S::Op& op() const {
- return S::op(this->tree_);
-}
+    return S::op(this->tree_);
+  }
 
   template <class S>
   FUSECV_INLINE static constexpr bool keeps_columns() {
@@ -158,7 +160,8 @@ class RunGatherer : Gatherer<Root, Tables> {
     constexpr int planes = shape_of<typename S::Op::Format>.planes;
     bool aligned = ((extent.phase.x | x) & 7) == 0 && run % 8 == 0;
     FUSECV_UNROLL
-    for (int i = 0; i < planes; ++i) aligned &= rows_are_whole_words(frame_.planes[S::plane + i], 0);
+    for (int i = 0; i < planes; ++i)
+      aligned &= rows_are_whole_words(frame_.planes[S::plane + i], 0);
     const int margin = aligned ? apron<S> : 8;
     return ((extent.phase.x + x) & 1) == 0 && x >= margin && x + run + margin <= extent.size.width;
   }
@@ -167,7 +170,7 @@ class RunGatherer : Gatherer<Root, Tables> {
   FUSECV_DEVICE Run<S> read_in_words(Point at) const {
     using Format = typename S::Op::Format;
     constexpr FormatShape shape = shape_of<Format>;
-    constexpr int reach = apron<S> > 0 ? 1 : 0;
+    constexpr int reach = apron < S >> 0 ? 1 : 0;
     using Patch = PlanePatch<2 * reach + 1, (2 * run + 2 * apron<S>) / 4>;
     const Extent extent = frame_.inputs[S::Op::index];
     const int y = extent.phase.y + smaller(larger(at.y, reach), extent.size.height - 1 - reach);
@@ -190,7 +193,8 @@ class RunGatherer : Gatherer<Root, Tables> {
     Run<S> pixels;
     FUSECV_UNROLL
     for (int i = 0; i < run; ++i)
-      pixels[i] = ops::Reader<Format, Patch>::read(patches.begin(), patch_extent, {apron<S> + i, 2});
+      pixels[i] =
+          ops::Reader<Format, Patch>::read(patches.begin(), patch_extent, {apron<S> + i, 2});
     return pixels;
   }
 
@@ -208,15 +212,16 @@ class RunGatherer : Gatherer<Root, Tables> {
 
   template <class S>
   FUSECV_DEVICE void keep_columns([[maybe_unused]] int x) {
-      if constexpr (keeps_columns<S>()) {
+    if constexpr (keeps_columns<S>()) {
+      FUSECV_UNROLL
+      for (int i = 0; i < run; ++i) {
+        auto words = bit_cast<Array<int, sizeof(typename S::Op::Column) / 4>>(
+            op<S>().column(this->template grid<S>(), inside(spread_x(x, i), 0).x));
         FUSECV_UNROLL
-        for (int i = 0; i < run; ++i) {
-          auto words = bit_cast<Array<int, sizeof(typename S::Op::Column) / 4>>(op<S>().column(this->template grid<S>(), inside(spread_x(x, i), 0).x));
-          FUSECV_UNROLL
-          for (int& word : words) word = device::kept(word);
-          item<S::index>(columns_)[i] = bit_cast<typename S::Op::Column>(words);
-        }
+        for (int& word : words) word = device::kept(word);
+        item<S::index>(columns_)[i] = bit_cast<typename S::Op::Column>(words);
       }
+    }
   }
 
   /// Column `i` of those that this thread samples, when its run starts at `x`.
@@ -224,12 +229,12 @@ class RunGatherer : Gatherer<Root, Tables> {
 
   template <class S>
   FUSECV_DEVICE auto column([[maybe_unused]] int x, [[maybe_unused]] int i) const {
- if constexpr (keeps_columns<S>()) {
- return item<S::index>(columns_)[i];
-} else {
- return op<S>().column(this->template grid<S>(), x);
-}
-}
+    if constexpr (keeps_columns<S>()) {
+      return item<S::index>(columns_)[i];
+    } else {
+      return op<S>().column(this->template grid<S>(), x);
+    }
+  }
 
   /// Leaves this thread's samples in the scratch.
   template <class S, class... Maps>
@@ -243,18 +248,22 @@ class RunGatherer : Gatherer<Root, Tables> {
         missed = 0;
         FUSECV_UNROLL
         for (int i = 0; i < run; ++i) {
-          pixels[i] = op<S>().blend_square(this->template grid<S>(), column<S>(place(i).x, i), place(i).y, [&](Point corner) {
+          pixels[i] = op<S>().blend_square(
+              this->template grid<S>(), column<S>(place(i).x, i), place(i).y,
+              [&](Point corner) {
                 const Point near = nearest_square<S>(corner);
                 missed |= Word{near != corner} << i;
                 return square<typename S::template Argument<0>>(near);
-              }, maps[i]...);
+              },
+              maps[i]...);
         }
         FUSECV_UNROLL
         for (int i = 0; i < run; ++i) own[i * lanes] = pixels[i];
       }
       FUSECV_NO_UNROLL
       for (int i = 0; i < run && missed >> i != 0; ++i) {
-        if ((missed >> i & 1) != 0) own[i * lanes] = this->template gather<S>(place(i), pick(maps, i)...);
+        if ((missed >> i & 1) != 0)
+          own[i * lanes] = this->template gather<S>(place(i), pick(maps, i)...);
       }
     } else {
       FUSECV_UNROLL
@@ -284,7 +293,7 @@ class RunGatherer : Gatherer<Root, Tables> {
   }
 
   template <class S>
-  static constexpr bool is_unary_point = S::kind == ops::Kind::point && S::Node::arity == 1;
+  static constexpr bool is_unary_point = S::kind == ops::Kind::point&& S::Node::arity == 1;
 
   /// The columns at each side of step `S` where `square` would read past a row.
   template <class S>
@@ -325,14 +334,16 @@ class RunGatherer : Gatherer<Root, Tables> {
     } else if constexpr (is_read_in_words<S>()) {
       FUSECV_UNROLL
       for (int row = 0; row < 2; ++row) {
-        const auto words = load_words<2 * sizeof(P)>(device::summed_global(frame_.planes[S::plane].row(corner.y + row)) +
-                                                     static_cast<unsigned>(corner.x * P::channels));
+        const auto words = load_words<2 * sizeof(P)>(
+            device::summed_global(frame_.planes[S::plane].row(corner.y + row)) +
+            static_cast<unsigned>(corner.x * P::channels));
         pixels[2 * row] = element_of<P>(words, 0);
         pixels[2 * row + 1] = element_of<P>(words, 1);
       }
     } else {
       FUSECV_UNROLL
-      for (int i = 0; i < 4; ++i) pixels[i] = this->template pull<S>(place(i), typename S::Arguments{});
+      for (int i = 0; i < 4; ++i)
+        pixels[i] = this->template pull<S>(place(i), typename S::Arguments{});
     }
     return pixels;
   }

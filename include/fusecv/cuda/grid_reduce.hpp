@@ -29,9 +29,12 @@ class Mailboxes {
   };
 
   /// `memory` is aligned to 16 bytes.
-  FUSECV_DEVICE Mailboxes(std::uint8_t* memory, int boxes) : first_(reinterpret_cast<std::uint64_t*>(memory)), boxes_(boxes) {}
+  FUSECV_DEVICE Mailboxes(std::uint8_t* memory, int boxes)
+      : first_(reinterpret_cast<std::uint64_t*>(memory)), boxes_(boxes) {}
 
-  FUSECV_DEVICE void post(int box, const Total& total) const { write(box, bit_cast<Words>(Padded{total}), 1); }
+  FUSECV_DEVICE void post(int box, const Total& total) const {
+    write(box, bit_cast<Words>(Padded{total}), 1);
+  }
 
   FUSECV_DEVICE Letter peek(int box, int first = 0) const {
     Letter letter{{}, 1};
@@ -113,7 +116,8 @@ FUSECV_DEVICE bool is_last_block(std::uint32_t* counter, int blocks) {
 /// True in thread 0 of the last of `blocks` to get here. It orders no memory, so it can be taken
 /// while the block is still merging: the holder finds the others' totals by waiting at their boxes.
 FUSECV_DEVICE bool takes_last_ticket(std::uint32_t* counter, int blocks) {
-  return device::thread_index() == 0 && device::count_round(counter, static_cast<std::uint32_t>(blocks));
+  return device::thread_index() == 0 &&
+         device::count_round(counter, static_cast<std::uint32_t>(blocks));
 }
 
 /// Merges the totals in boxes `begin` to `end`; valid in thread 0.
@@ -130,7 +134,8 @@ FUSECV_DEVICE Total merge_posted(const Op& op, Mailboxes<Total> boxes, int begin
     }
     FUSECV_UNROLL
     for (int k = 0; k < at_once; ++k) {
-      if (first + k * threads < end) total = op.merge(total, boxes.take(first + k * threads, letters[k]));
+      if (first + k * threads < end)
+        total = op.merge(total, boxes.take(first + k * threads, letters[k]));
     }
   }
   return block_total(op, total);

@@ -1,7 +1,7 @@
 // The one kernel. A block marches down its tile a band of rows at a time. For each band it runs the
 // program's levels from the inputs to the sinks: a level's windows filter the rows that the level
-// before it left in their rings, then each thread takes its runs of one row through the level's point
-// steps.
+// before it left in their rings, then each thread takes its runs of one row through the level's
+// point steps.
 #pragma once
 
 #include <fusecv/cuda/gathering.hpp>
@@ -111,17 +111,23 @@ class Strip {
       const int first = larger(tile_.y_begin - lead<Level>, 0);
       const int end = smaller(tile_.y_end + lead<Level>, frame_.size.height);
       const int right = smaller(tile_.x_end + (Level > 0 ? Plan::halo : 0), frame_.size.width);
-      needed_[Level] = {device::kept_uniform(first), device::kept_uniform(end - first), device::kept_uniform(right - left_)};
+      needed_[Level] = {device::kept_uniform(first), device::kept_uniform(end - first),
+                        device::kept_uniform(right - left_)};
       this->template for_each_of<Kind::input, Level>([&](auto step) {
         using S = decltype(step);
         auto& loader = item<S::index>(cursors_);
-        loader = {frame_.planes[S::plane], frame_.size.width, {left_, y}, block_.template buffer<S>() + block_.row * Cursor<S>::buffer_bytes};
+        loader = {frame_.planes[S::plane],
+                  frame_.size.width,
+                  {left_, y},
+                  block_.template buffer<S>() + block_.row * Cursor<S>::buffer_bytes};
         // A short tile would otherwise wait for memory twice: for the halo, then for its own rows.
         if (warm_up_rows > 0 && this->template needs<Level>(y + band)) loader.prefetch(y + band);
       });
       this->template for_each_of<Kind::window, Level>([&](auto step) {
         using S = decltype(step);
-        item<S::index>(cursors_) = {block_.template window<S>().border_of(block_.template op<S>(), left_, frame_.size.width), {}};
+        item<S::index>(cursors_) = {block_.template window<S>().border_of(block_.template op<S>(),
+                                                                          left_, frame_.size.width),
+                                    {}};
       });
     });
   }
@@ -211,12 +217,14 @@ class Strip {
   FUSECV_DEVICE void filter(int top) {
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height, block_.thread);
+      block_.template window<S>().locate_rows(block_.template op<S>(), top, frame_.size.height,
+                                              block_.thread);
     });
     device::sync_block();
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread, needed_[Level].columns, item<S::index>(cursors_).carry);
+      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread,
+                                         needed_[Level].columns, item<S::index>(cursors_).carry);
     });
     device::sync_block();
   }
@@ -241,7 +249,9 @@ class Strip {
     if constexpr (Level > 0) {
       for_each_of<Kind::window, Level - 1>([&](auto step) {
         using S = decltype(step);
-        block_.template window<S>().extend(block_.template op<S>(), y, this->template needs<Level>(y), item<S::index>(cursors_).border);
+        block_.template window<S>().extend(block_.template op<S>(), y,
+                                           this->template needs<Level>(y),
+                                           item<S::index>(cursors_).border);
       });
     }
     if constexpr (Plan::template loads<Level>) device::sync_warp();  // before the row is refilled
@@ -263,7 +273,8 @@ class Strip {
           this->template copy_twin<S>(values);
         }
       } else if constexpr (S::level == Level && S::kind != Kind::outputs) {
-        this->template sink<S>(values, {at, index, this->template needs<0>(y)}, typename S::Arguments{});
+        this->template sink<S>(values, {at, index, this->template needs<0>(y)},
+                               typename S::Arguments{});
       } else if constexpr (S::kind == Kind::window && S::level == Level - 1) {
         if (!block_.template is_twin<S>() && this->template needs<Level>(y))
           block_.template window<S>().put(y, column, argument<S, 0>(values));

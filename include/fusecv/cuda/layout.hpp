@@ -109,8 +109,8 @@ struct Planner {
   }
 
   constexpr bool keeps_columns() const {
- return greatest([](const Needs& n) { return n.keeps_columns; }) != 0;
-}
+    return greatest([](const Needs& n) { return n.keeps_columns; }) != 0;
+  }
 
   constexpr bool loads(int level) const {
     return greatest([level](const Needs& n) {
@@ -147,7 +147,8 @@ struct Planner {
       if (step.loaded_pixel_bytes > 0)
         layout.bytes += layout.depth * band * loader_bytes(layout.width * step.loaded_pixel_bytes);
       const int staged = larger(step.stored_pixel_bytes, step.sampled_pixel_bytes);
-      if (staged > 0) layout.row_bytes = larger(layout.row_bytes, lanes_per_row * run * staged + chunk);
+      if (staged > 0)
+        layout.row_bytes = larger(layout.row_bytes, lanes_per_row * run * staged + chunk);
     }
     layout.row_scratch = layout.bytes;
     layout.bytes += band * layout.row_bytes;
@@ -163,10 +164,12 @@ struct Planner {
     });
     const int pixel_bytes = larger(widest, facts.gathers() ? 2 : 1);
     const int run = preferred_run(pixel_bytes, facts.has(ops::Kind::sampler));
-    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler), keeps_columns() && facts.levels() == 1);
+    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler),
+                                      keeps_columns() && facts.levels() == 1);
 
     for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
-      const Layout<Steps> layout = arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
+      const Layout<Steps> layout =
+          arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
       if (layout.bytes <= target.shared_bytes) return layout;
     }
     Layout<Steps> layout = arrange(target.tensor_cores, run, width);
@@ -179,8 +182,10 @@ struct Planner {
                     facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
                     greatest([](const Needs& n) { return n.sums_rows; }) != 0,
                     greatest([](const Needs& n) { return n.column_sum_bytes; }) != 0};
-    kind.only_streams = !kind.filters && !kind.reduces && (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
-                        greatest([](const Needs& n) { return n.table_bytes; }) == 0;
+    kind.only_streams =
+        !kind.filters && !kind.reduces &&
+        (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
+        greatest([](const Needs& n) { return n.table_bytes; }) == 0;
     kind.gathers = facts.gathers();
     return kind;
   }
@@ -210,8 +215,11 @@ struct Planner {
 
   /// Whether a thread's runs of a row are few and short enough to unroll.
   constexpr bool unrolls(const Layout<Steps>& layout) const {
-    const auto long_window = [&](const Needs& n) { return !n.window.light(layout.tensor_cores, layout.run); };
-    return layout.width <= 32 * lanes_per_row && Steps <= most_unrolled_steps && !facts.gathers() && greatest(long_window) == 0;
+    const auto long_window = [&](const Needs& n) {
+      return !n.window.light(layout.tensor_cores, layout.run);
+    };
+    return layout.width <= 32 * lanes_per_row && Steps <= most_unrolled_steps && !facts.gathers() &&
+           greatest(long_window) == 0;
   }
 };
 

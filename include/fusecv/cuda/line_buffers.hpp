@@ -51,11 +51,12 @@ struct BorderColumns {
   static constexpr int none = -1;
   static constexpr int constant = 0xffff;
 
-  int any;                                             ///< In the whole block
+  int any;                                          ///< In the whole block
   Array<int, divide_up(2 * Radius, Lanes)> copies;  ///< target << 16 | source
 };
 
-/// `Shape` has the constants `width`, `run`, `lanes`, `spare_registers`, `tensor_cores` and `space`.
+/// `Shape` has the constants `width`, `run`, `lanes`, `spare_registers`, `tensor_cores` and
+/// `space`.
 template <class AnyOp, class Shape, int Lead>
 class LineBuffers {
   static constexpr WindowLayout layout{window_facts<AnyOp>(), Shape::tensor_cores, Shape::width,
@@ -132,7 +133,8 @@ class LineBuffers {
     return border;
   }
 
-  /// Called by a whole warp, for the row `y` that each thread put: writes the border where the strip passes an edge.
+  /// Called by a whole warp, for the row `y` that each thread put: writes the border where the
+  /// strip passes an edge.
   FUSECV_DEVICE void extend(const Op& op, int y, bool wanted, const Border& border) const {
     if (border.any == 0) return;
     device::sync_warp();
@@ -155,7 +157,8 @@ class LineBuffers {
   FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height, int thread) const {
     FUSECV_NO_UNROLL
     for (int i = thread; i < table_rows; i += threads) {
-      const int y = borderInterpolate(top - Op::radius_y - unused_rows + i, image_height, op.border_type);
+      const int y =
+          borderInterpolate(top - Op::radius_y - unused_rows + i, image_height, op.border_type);
       table()[i] = (y < 0 ? ring_rows : slot_of(y)) * source_pitch;
     }
   }
@@ -171,7 +174,8 @@ class LineBuffers {
   }
 
   FUSECV_DEVICE typename Output::Sample* output_row(int row, int channel) const {
-    return reinterpret_cast<typename Output::Sample*>(memory_ + output_start + output_offset(row, channel));
+    return reinterpret_cast<typename Output::Sample*>(memory_ + output_start +
+                                                      output_offset(row, channel));
   }
 
   FUSECV_DEVICE NativeRun<Output, run> output_run(int row, int column) const {
@@ -192,7 +196,8 @@ class LineBuffers {
   /// Between two passes: the four columns from `x`.
   FUSECV_DEVICE std::uint8_t* columns(int row, int channel, int x) const {
     const unsigned byte = (x & (run - 1)) * column_bytes;
-    return run_columns(row, channel, x & ~(run - 1)) + byte / vector_size * vector_pitch + byte % vector_size;
+    return run_columns(row, channel, x & ~(run - 1)) + byte / vector_size * vector_pitch +
+           byte % vector_size;
   }
 
   /// The columns around one run.
@@ -204,7 +209,8 @@ class LineBuffers {
     FUSECV_DEVICE Value at(int i) const {
       constexpr int values = vector_size / sizeof(Value);
       const int vector = (i & ~(values - 1)) / values;
-      const int offset = (vector & (vectors - 1)) * vector_pitch + (vector & ~(vectors - 1)) / vectors * vector_size;
+      const int offset = (vector & (vectors - 1)) * vector_pitch +
+                         (vector & ~(vectors - 1)) / vectors * vector_size;
       const auto words = device::joined(load_vector<Array<Word, vector_size / 4>>(first + offset));
       return bit_cast<Array<Value, values>>(words)[i & (values - 1)];
     }

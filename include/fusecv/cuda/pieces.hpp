@@ -49,9 +49,8 @@ class Rows {
 
   /// The pixels from `start`, whose x may be outside the image. Pixels outside are undefined.
   FUSECV_DEVICE Run<P> load(ImageView<const P> image, Point start) const {
-    Loader loader(
-        {reinterpret_cast<std::uint8_t*>(const_cast<P*>(image.data())), image.pitch()},
-        image.width(), start, buffer_);
+    Loader loader({reinterpret_cast<std::uint8_t*>(const_cast<P*>(image.data())), image.pitch()},
+                  image.width(), start, buffer_);
     loader.request(start.y, true);
     loader.fetch_ends(start.y, true);
     detail::device::commit_copies();
@@ -70,8 +69,9 @@ class Rows {
     const int end = detail::smaller(start.x + row_width - margin, image.width());
     if (begin >= end) return;
     const Storer storer{buffer_, detail::cuda::lane_index()};
-    storer.store(run, storer.own_unit(reinterpret_cast<std::uint8_t*>(image.row(start.y) + start.x)),
-                  [&](auto part) { part(begin - start.x, end - start.x); });
+    storer.store(run,
+                 storer.own_unit(reinterpret_cast<std::uint8_t*>(image.row(start.y) + start.x)),
+                 [&](auto part) { part(begin - start.x, end - start.x); });
   }
 
  private:

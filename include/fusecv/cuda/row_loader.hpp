@@ -10,9 +10,9 @@ namespace fusecv::detail::cuda {
 /// not aligned alike take three times the cycles of shared memory.
 constexpr int loader_bytes(int row_bytes) { return round_up(row_bytes, cache_line) + cache_line; }
 
-/// Brings `Pixels` pixels of a row through a buffer of `buffer_bytes`, in runs of `Length`; those outside the row come
-/// out undefined. Rows a multiple of 16 apart are aligned alike whatever the pitch, so a thread
-/// works out its share once for all of them.
+/// Brings `Pixels` pixels of a row through a buffer of `buffer_bytes`, in runs of `Length`; those
+/// outside the row come out undefined. Rows a multiple of 16 apart are aligned alike whatever the
+/// pitch, so a thread works out its share once for all of them.
 ///
 /// For a row, its threads call request and fetch_ends, commit the copies and wait for them, call
 /// deliver_ends, meet at a warp barrier, and read.
@@ -125,7 +125,7 @@ class RowLoader {
   std::ptrdiff_t pitch_;
   int row_bytes_;
   int offset_;      ///< Of that chunk in its row
-  int lead_;  ///< From the first chunk to the first pixel
+  int lead_;        ///< From the first chunk to the first pixel
   int run_offset_;  ///< From the first chunk to this thread's first run
   int traits_;
   Array<End, 2> ends_;

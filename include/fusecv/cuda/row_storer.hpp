@@ -33,7 +33,8 @@ struct RowStorer {
       stage(run);
       FUSECV_UNROLL
       for (int i = 0; i < Lanes * run_bytes; i += Lanes * unit)
-        store_global_if(is_below(offset + i, count), own + i, load_vector<Vector<unit>>(own_unit(buffer) + i));
+        store_global_if(is_below(offset + i, count), own + i,
+                        load_vector<Vector<unit>>(own_unit(buffer) + i));
       device::sync_warp();
     }
   }
@@ -42,7 +43,9 @@ struct RowStorer {
   template <class Run, class Parts>
   FUSECV_DEVICE void store(const Run& run, std::uint8_t* own, Parts parts) const {
     stage(run);
-    parts([&](int begin, int end) { copy_out(own - lane * unit, begin * pixel, (end - begin) * pixel); });
+    parts([&](int begin, int end) {
+      copy_out(own - lane * unit, begin * pixel, (end - begin) * pixel);
+    });
     device::sync_warp();
   }
 
@@ -61,7 +64,8 @@ struct RowStorer {
     FUSECV_UNROLL
     for (int i = 0; i < Lanes * run_bytes; i += Lanes * chunk) {
       if (lane * chunk + i < body)
-        store_global(first + own + i, load_shifted<Vector<chunk>>(buffer + (own & ~3) + i, own & 3));
+        store_global(first + own + i,
+                     load_shifted<Vector<chunk>>(buffer + (own & ~3) + i, own & 3));
     }
     const int tail = skipped + head + body + lane;
     if (lane < head) first[skipped + lane] = buffer[skipped + lane];

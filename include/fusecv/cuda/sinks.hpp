@@ -69,7 +69,9 @@ class Sinks {
       }
     }
     if constexpr (Program<Root>::results > 0) {
-      if (!(posts_all ? device::sync_block_any(last) : is_last_block(&counters().arrived, tile_.tiles_of_item))) return;
+      if (!(posts_all ? device::sync_block_any(last)
+                      : is_last_block(&counters().arrived, tile_.tiles_of_item)))
+        return;
       for_each_step<Root>([&](auto step) { this->template conclude<decltype(step)>(); });
     }
   }
@@ -97,7 +99,8 @@ class Sinks {
   template <class S>
   FUSECV_DEVICE Mailboxes<typename S::Op::Total> mailboxes() const {
     const int tiles = block_.parameters.tiles;
-    return {block_.parameters.mailboxes + std::ptrdiff_t{tiles} * mailbox_bytes<Root, S::result>, tiles};
+    return {block_.parameters.mailboxes + std::ptrdiff_t{tiles} * mailbox_bytes<Root, S::result>,
+            tiles};
   }
 
   FUSECV_DEVICE ItemCounters<Root>& counters() const {
@@ -124,7 +127,9 @@ class Sinks {
     return counts;
   }
 
-  FUSECV_DEVICE Counts valid(int index) const { return Plan::unrolled ? valid_[index] : columns_of_tile(index); }
+  FUSECV_DEVICE Counts valid(int index) const {
+    return Plan::unrolled ? valid_[index] : columns_of_tile(index);
+  }
 
   template <class Mask>
   FUSECV_DEVICE static void keep_where(Mask& counts, const Mask& mask) {
@@ -163,7 +168,8 @@ class Sinks {
     };
     const bool aligned = ((misalignment(first) | plane.pitch) & partial) == 0 &&
                          !block_.parameters.work.is_covered(S::output, tile_);
-    const Word ragged = aligned ? cut_at(tile_.x_begin - left()) | cut_at(tile_.x_end - left()) : ~Word{0};
+    const Word ragged =
+        aligned ? cut_at(tile_.x_begin - left()) | cut_at(tile_.x_end - left()) : ~Word{0};
     return {device::kept_global(storer<S>().own_unit(first)),
             device::kept(storer<S>().own_unit((left() - tile_.x_begin) * pixel)),
             device::kept_uniform((tile_.x_end - tile_.x_begin) * pixel),
@@ -174,7 +180,8 @@ class Sinks {
   FUSECV_DEVICE void store(RunPlace place, const Run& pixels) const {
     if constexpr (S::Op::packs_bits) {
       const int end = place.wanted ? tile_.x_end : 0;
-      store_bits<run>(pixels, reinterpret_cast<std::uint8_t*>(output_row<S>(place.start.y)), place.start.x, tile_.x_begin, end, frame_.size.width);
+      store_bits<run>(pixels, reinterpret_cast<std::uint8_t*>(output_row<S>(place.start.y)),
+                      place.start.x, tile_.x_begin, end, frame_.size.width);
     } else if constexpr (S::Op::planes == 1) {
       store_plane<S>(place, place.start.y, pixels);
     } else {
@@ -190,7 +197,8 @@ class Sinks {
     const int skipped = place.index * stretch * int{sizeof(typename S::Output)};
     std::uint8_t* own = Plane{cursor.own, frame_.planes[S::plane].pitch}.row(row) + skipped;
     if ((cursor.ragged >> place.index % 32 & 1) == 0) {
-      storer<S>().store_aligned(pixels, own, cursor.offset + skipped, place.wanted ? cursor.bytes : 0);
+      storer<S>().store_aligned(pixels, own, cursor.offset + skipped,
+                                place.wanted ? cursor.bytes : 0);
       return;
     }
     storer<S>().store(pixels, own, [&](auto part) {
@@ -224,8 +232,8 @@ class Sinks {
     using Sum = typename S::Op::Sum;
     using T = typename S::template Argument<0>::Output::Sample;
     const auto sums = ops::sum_samples<T>(pixels, to_form<is_packed<Run>>(counts));
-    const bool first = block_.parameters.tile_size.whole_rows && tile_.x_begin == 0 &&
-                       place.index == 0;
+    const bool first =
+        block_.parameters.tile_size.whole_rows && tile_.x_begin == 0 && place.index == 0;
     FUSECV_UNROLL
     for (int c = 0; c < S::Output::channels; ++c) {
       const Sum sum = device::sum_lanes<lanes>(static_cast<Sum>(sums[c]));
@@ -292,10 +300,9 @@ class Sinks {
       constexpr int channels = S::Output::channels;
       device::sync_block();
       for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
-        device::atomic_add(
-            column_sums<S>() + tile_.x_begin * channels + i,
-            bins<S, typename S::Op::Sum>()[column_bin(
-                tile_.x_begin - left() + i / channels, i % channels)]);
+        device::atomic_add(column_sums<S>() + tile_.x_begin * channels + i,
+                           bins<S, typename S::Op::Sum>()[column_bin(
+                               tile_.x_begin - left() + i / channels, i % channels)]);
       }
       device::sync_block();
     }
@@ -306,7 +313,8 @@ class Sinks {
   FUSECV_DEVICE void conclude() const {
     [[maybe_unused]] const auto& parameters = block_.parameters;
     if constexpr (S::kind == Kind::reduction) {
-      const auto total = merge_posted(block_.template op<S>(), mailboxes<S>(), tile_.first_of_item, tile_.first_of_item + tile_.tiles_of_item);
+      const auto total = merge_posted(block_.template op<S>(), mailboxes<S>(), tile_.first_of_item,
+                                      tile_.first_of_item + tile_.tiles_of_item);
       if (device::thread_index() == 0) parameters.totals.template of<S>(tile_.item) = total;
     } else if constexpr (S::kind == Kind::histogram) {
       for (int bin = device::thread_index(); bin < S::Op::bins; bin += threads) {

@@ -77,7 +77,7 @@ class Tiler {
     return last_;
   }
 
- /// Whether a kernel that starts beside this one would still spread evenly over the SMs. With
+  /// Whether a kernel that starts beside this one would still spread evenly over the SMs. With
   /// room for some of its blocks, the rest would crowd onto the first SMs to finish.
   bool leaves_even_room(int blocks) const {
     return 2 * divide_up(blocks, sms) <= blocks_per_sm || blocks > (blocks_per_sm - 1) * sms;
@@ -93,9 +93,11 @@ class Tiler {
                                         extra_rows / unit_rows(), sms, blocks_per_sm);
     if (!work.only_streams) return balanced;
     const std::int64_t height = count * rows / (std::int64_t{streaming_tiles_per_sm} * sms);
-    return larger(balanced, rows / static_cast<int>(smaller<std::int64_t>(
-                                       larger<std::int64_t>(height, work.gathers ? shortest_gathering_tile : shortest_streaming_tile),
-                                       tallest_streaming_tile)));
+    return larger(balanced,
+                  rows / static_cast<int>(smaller<std::int64_t>(
+                             larger<std::int64_t>(height, work.gathers ? shortest_gathering_tile
+                                                                       : shortest_streaming_tile),
+                             tallest_streaming_tile)));
   }
 
   std::int64_t last_count_ = 0;

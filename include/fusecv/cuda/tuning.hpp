@@ -73,7 +73,8 @@ struct Pressure {
 /// is faster in two blocks than in three that cannot.
 constexpr int wanted_blocks_per_sm(Pressure kernel) {
   if (kernel.huge_window) return 1;
-  if (kernel.total_bytes > 64 || kernel.matrix_channels > 1 || kernel.arena_bytes > (74 << 10)) return 2;
+  if (kernel.total_bytes > 64 || kernel.matrix_channels > 1 || kernel.arena_bytes > (74 << 10))
+    return 2;
   return kernel.windows > 0 || kernel.arena_bytes > 57000 ? 3 : 4;
 }
 

@@ -80,7 +80,7 @@ struct WindowLayout {
   int source_pitch = 0;
   int output_pitch = 0;
   int table_rows = 0;
-  int unused_rows = 0;  ///< At the table's start, where matrices want whole blocks of rows
+  int unused_rows = 0;   ///< At the table's start, where matrices want whole blocks of rows
   int vectors = 1;       ///< Of a run's columns
   int vector_pitch = 0;  ///< From a run's first vector to its second
 

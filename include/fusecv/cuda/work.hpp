@@ -15,11 +15,14 @@ struct Divisor {
   Divisor() = default;
   explicit Divisor(int divisor) : value(divisor) {
     while (std::int64_t{1} << shift < divisor) ++shift;
-    multiplier = static_cast<std::uint32_t>(divide_up<std::int64_t>(std::int64_t{1} << (31 + shift), divisor));
+    multiplier = static_cast<std::uint32_t>(
+        divide_up<std::int64_t>(std::int64_t{1} << (31 + shift), divisor));
   }
 
   FUSECV_INLINE int quotient(int number) const {
-    return static_cast<int>(static_cast<Word>(std::uint64_t{multiplier} * static_cast<Word>(2 * number) >> 32) >> shift);
+    return static_cast<int>(
+        static_cast<Word>(std::uint64_t{multiplier} * static_cast<Word>(2 * number) >> 32) >>
+        shift);
   }
 };
 
@@ -93,7 +96,8 @@ struct RegularWork {
     frame = first;
     FUSECV_UNROLL
     for (int i = 0; i < steps.size; ++i)
-      frame.planes[i].data = device::summed_global(Plane{first.planes[i].data, steps[i]}.row(item_index));
+      frame.planes[i].data =
+          device::summed_global(Plane{first.planes[i].data, steps[i]}.row(item_index));
     const int first_tile = item_index * tiles_per_item.value;
     return size.tile(index, item_index, first_tile, tiles_per_item.value, strips.value,
                      strips.quotient(index - first_tile), frame.size);
@@ -153,11 +157,13 @@ struct ListWork {
     frame = read(low, [](const ListItem<Root>& it) { return it.frame; });
     const int first = low == 0 ? 0 : end_tile(low - 1);
     const int across = size.strips(frame.size);
-    return size.tile(index, low, first, end_tile(low) - first, across, (index - first) / across, frame.size);
+    return size.tile(index, low, first, end_tile(low) - first, across, (index - first) / across,
+                     frame.size);
   }
 
   FUSECV_DEVICE bool is_covered(int output, const Tile& tile) const {
-    return (read(tile.item, [](const ListItem<Root>& it) { return it.covered; }) >> output & 1) != 0;
+    return (read(tile.item, [](const ListItem<Root>& it) { return it.covered; }) >> output & 1) !=
+           0;
   }
 
   /// Leaves out what later boxes cover, so the last box wins whichever block runs last.

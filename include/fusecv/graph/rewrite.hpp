@@ -19,7 +19,8 @@ auto simplify_root(const Expression<ops::InRange<Hsv8>, Expression<ops::ToHsv8, 
 template <class Sink, class Source, std::enable_if_t<Sink::tests_zero, int> = 0>
 auto simplify_root(const Expression<Sink, Expression<ops::Threshold<std::uint8_t>, Source>>& node) {
   const auto& threshold = item<0>(node.arguments);
-  return make_node(node.op, make_node(ops::SurvivesThreshold(threshold.op), item<0>(threshold.arguments)));
+  return make_node(node.op,
+                   make_node(ops::SurvivesThreshold(threshold.op), item<0>(threshold.arguments)));
 }
 
 template <class Node>

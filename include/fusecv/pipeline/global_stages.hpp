@@ -105,8 +105,10 @@ struct GlobalStage {
       for (int i = 0; i < job.items(); i += group) {
         cuda::MatchWork<Op> each = work(i);
         if (totals != nullptr) {
-          const std::size_t box_bytes = group * tiles * cuda::Mailboxes<ScoreExtremes::Total>::box_bytes;
-          std::uint8_t* zeroed = results->zeroed.get(box_bytes + group * sizeof(std::uint32_t), results->stream, results->in_capture);
+          const std::size_t box_bytes =
+              group * tiles * cuda::Mailboxes<ScoreExtremes::Total>::box_bytes;
+          std::uint8_t* zeroed = results->zeroed.get(box_bytes + group * sizeof(std::uint32_t),
+                                                     results->stream, results->in_capture);
           each.mailboxes = zeroed;
           each.arrivals = reinterpret_cast<std::uint32_t*>(zeroed + box_bytes);
         }

@@ -29,8 +29,7 @@ struct Axis {
   }
 
   FUSECV_INLINE bool uses(int tap) const {
-    return fixed ||
-           static_cast<unsigned>(tap - first) < static_cast<unsigned>(count);
+    return fixed || static_cast<unsigned>(tap - first) < static_cast<unsigned>(count);
   }
 
   /// Folds `step(value, tap)` over the taps in use.

@@ -159,12 +159,13 @@ struct FromHsv : ColorOp {
     const auto primary = [&](float past) {
       const float sample = detail::multiply_add(-chroma, detail::clamp_to_unit(past), value);
       if constexpr (bytes) {
- return static_cast<T>(detail::round_small(sample));
-} else {
- return sample;
-}
+        return static_cast<T>(detail::round_small(sample));
+      } else {
+        return sample;
+      }
     };
-    return from_primaries<To>(primary(fabsf(sector - 4) - 1), primary(fabsf(sector - 2) - 1), primary(2 - fabsf(sector - 3)));
+    return from_primaries<To>(primary(fabsf(sector - 4) - 1), primary(fabsf(sector - 2) - 1),
+                              primary(2 - fabsf(sector - 3)));
   }
 };
 

@@ -209,7 +209,9 @@ struct SurvivesThreshold : LanewiseOp {
   static constexpr const char* name = "threshold";
 
   explicit SurvivesThreshold(const Threshold<std::uint8_t>& op) {
-    const auto is_set = [](lanes::Constant<std::uint8_t> bits) { return bits.as<std::uint8_t>() != 0; };
+    const auto is_set = [](lanes::Constant<std::uint8_t> bits) {
+      return bits.as<std::uint8_t>() != 0;
+    };
     const int limit = op.limit.as<std::uint8_t>();
     const int first = is_set(op.fill_below) ? 0 : is_set(op.keep_below) ? 1 : limit + 1;
     const int last = is_set(op.fill_above) || is_set(op.keep_above) ? 255 : limit;

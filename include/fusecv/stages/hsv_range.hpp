@@ -84,8 +84,7 @@ class InHsvRange : public LanewiseOp {
   /// The least x >= 0 for which descale<12>(x * scale) >= level.
   FUSECV_INLINE static int first_reaching(int level, int scale) {
     if (level <= 0) return 0;
-    return scale == 0 ? beyond
-                      : detail::divide_small(level * 4096 - 2048 - 1, scale) + 1;
+    return scale == 0 ? beyond : detail::divide_small(level * 4096 - 2048 - 1, scale) + 1;
   }
 
   FUSECV_INLINE int low(int channel) const { return range_.bounds[channel].low.as<std::uint8_t>(); }

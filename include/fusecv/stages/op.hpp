@@ -105,7 +105,8 @@ FUSECV_INLINE Sum add_product(Sum sum, Tap tap, Value value) {
   } else {
     // Unsigned, so that the undefined samples beside a strip may overflow.
     using Bits = std::make_unsigned_t<Sum>;
-    return static_cast<Sum>(static_cast<Bits>(sum) + static_cast<Bits>(tap) * static_cast<Bits>(value));
+    return static_cast<Sum>(static_cast<Bits>(sum) +
+                            static_cast<Bits>(tap) * static_cast<Bits>(value));
   }
 }
 
@@ -131,8 +132,8 @@ struct SamplerOp : Op {
 
   template <class AnyGrid>
   FUSECV_INLINE Column column(const AnyGrid& /*grid*/, int /*x*/) const {
- return {};
-}
+    return {};
+  }
 
   template <class AnyGrid>
   FUSECV_INLINE bool has_squares(const AnyGrid& /*grid*/) const {

@@ -93,13 +93,13 @@ FUSECV_INLINE P mix(const Square<P>& square, Stretch::Between x, Stretch::Betwee
   using T = typename P::Sample;
   const auto row = [&](int first) {
     return per_channel(square[first], square[first + 1], [&](T a, T b) {
-          if constexpr (detail::is_byte<T>) {
-            return a * detail::round_small((1 - x.fraction) * 2048) +
-                   b * detail::round_small(x.fraction * 2048);
-          } else {
-            return detail::multiply_add(b, x.fraction, detail::multiply(a, 1 - x.fraction));
-          }
-        });
+      if constexpr (detail::is_byte<T>) {
+        return a * detail::round_small((1 - x.fraction) * 2048) +
+               b * detail::round_small(x.fraction * 2048);
+      } else {
+        return detail::multiply_add(b, x.fraction, detail::multiply(a, 1 - x.fraction));
+      }
+    });
   };
   return per_channel(row(0), row(2), [&](auto upper, auto lower) {
     if constexpr (detail::is_byte<T>) {
@@ -115,7 +115,8 @@ FUSECV_INLINE P mix(const Square<P>& square, Stretch::Between x, Stretch::Betwee
 
 template <class P, class Source>
 FUSECV_INLINE Square<P> square_of(Source source, Point first, Point last) {
-  return {source(first), source(Point{last.x, first.y}), source(Point{first.x, last.y}), source(last)};
+  return {source(first), source(Point{last.x, first.y}), source(Point{first.x, last.y}),
+          source(last)};
 }
 
 template <class P, class Source>
@@ -226,7 +227,8 @@ struct ResizeGrid {
 
   template <class P, Interpolation Method>
   FUSECV_INLINE bool has_squares() const {
-    return Method == Interpolation::linear || (across.whole == 2 && down.whole == 2 && P::channels != 2);
+    return Method == Interpolation::linear ||
+           (across.whole == 2 && down.whole == 2 && P::channels != 2);
   }
 
   template <Interpolation Method>
@@ -329,13 +331,16 @@ struct FitInBox : SizedSampler<P> {
 
   FUSECV_INLINE Column column(const Grid& grid, int x) const {
     const bool padded = x < grid.content.x || x >= grid.content.x + grid.content.width;
-    return {grid.resize.template column<Method>(padded ? grid.content.width / 2 : x - grid.content.x), padded};
+    return {
+        grid.resize.template column<Method>(padded ? grid.content.width / 2 : x - grid.content.x),
+        padded};
   }
 
   template <class SquareAt>
   FUSECV_INLINE P blend_square(const Grid& grid, Column x, int y, SquareAt square) const {
     const bool padded = y < grid.content.y || y >= grid.content.y + grid.content.height;
-    const P pixel = grid.resize.template blend_square<Method>(x.between, padded ? grid.content.height / 2 : y - grid.content.y, square);
+    const P pixel = grid.resize.template blend_square<Method>(
+        x.between, padded ? grid.content.height / 2 : y - grid.content.y, square);
     return padded || x.padded != 0 ? pixel_of<P>(padding) : pixel;
   }
 

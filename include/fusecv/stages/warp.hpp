@@ -40,7 +40,8 @@ class WarpReader {
     const Point corner = corner_of(fixed);
     if (inside(size, corner))
       return blend(fixed, {corner.x, corner.x + 1}, {corner.y, corner.y + 1}, source);
-    const bool far = corner.x < -1 || corner.x >= size.width || corner.y < -1 || corner.y >= size.height;
+    const bool far =
+        corner.x < -1 || corner.x >= size.width || corner.y < -1 || corner.y >= size.height;
     if (far && type_ == BORDER_CONSTANT) return pixel_of<P>(value_);
     const auto extended = [this](int at, int length) {
       return Array<int, 2>{borderInterpolate(at, length, type_),
@@ -168,7 +169,8 @@ struct Remap : SamplerOp<P> {
   }
 
   template <class SquareAt>
-  FUSECV_INLINE P blend_square(Size /*source*/, detail::Nothing /*x*/, int /*y*/, SquareAt square, Pixel<float, 2> mapped) const {
+  FUSECV_INLINE P blend_square(Size /*source*/, detail::Nothing /*x*/, int /*y*/, SquareAt square,
+                               Pixel<float, 2> mapped) const {
     return reader.blend_square(position(mapped), square);
   }
 

@@ -2,8 +2,8 @@
 // time, so that any size needs the same shared memory.
 #pragma once
 
-#include <fusecv/cuda/collectives.hpp>
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/cuda/collectives.hpp>
 #include <fusecv/stages/match.hpp>
 
 namespace fusecv::detail::cuda {

@@ -41,7 +41,7 @@ struct MatchWork {
   Size map;
   int tiles_across, tiles;
   std::uint8_t* mailboxes = nullptr;  ///< One per block
-  std::uint32_t* arrivals = nullptr;                  ///< One per item, zero between launches
+  std::uint32_t* arrivals = nullptr;  ///< One per item, zero between launches
 };
 
 inline namespace FUSECV_MODE {

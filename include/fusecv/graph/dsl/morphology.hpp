@@ -24,16 +24,18 @@ Border morphology_border(const Border& border) {
                           : Border(border.type, Scalar::all(ops::MorphologyOp<Type, P>::neutral));
 }
 
-template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode, class AnyBorder>
+template <MorphType Type, int Iterations, class E, int Width, int Height, ops::Sizing Mode,
+          class AnyBorder>
 auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
                    const AnyBorder& border) {
   constexpr bool masks = E::Op::gives_mask && std::is_same_v<AnyBorder, NeutralBorder>;
   using X = ops::Axis<Width, Mode, Iterations>;
   using Y = ops::Axis<Height, Mode, Iterations>;
-  return make_node(
-      ops::RectMorphology<Type, PixelOf<E>, X, Y, masks ? ops::Samples::masks : ops::Samples::any>(X(rectangle.size.width), Y(rectangle.size.height),
-                                                  morphology_border<Type, PixelOf<E>>(border)),
-      source);
+  return make_node(ops::RectMorphology < Type, PixelOf<E>, X, Y,
+                   masks ? ops::Samples::masks
+                         : ops::Samples::any > (X(rectangle.size.width), Y(rectangle.size.height),
+                                                morphology_border<Type, PixelOf<E>>(border)),
+                   source);
 }
 
 template <MorphType Type, int Iterations, class E, int Width, int Height>
@@ -79,7 +81,8 @@ auto morphology_stage(const Element& element, const AnyBorder& border) {
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
 auto morphologyEx() {
   return detail::morphology_stage<Type, Iterations>(
-      detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}}, detail::NeutralBorder());
+      detail::Rectangle<Width, Height, ops::Sizing::fixed>{{Width, Height}},
+      detail::NeutralBorder());
 }
 
 template <MorphType Type, int Width, int Height = Width, int Iterations = 1>
