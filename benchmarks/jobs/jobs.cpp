@@ -33,6 +33,7 @@ void add_applications(Table& jobs) {
   jobs.add({"puck_table", {&table}, {}, video_sizes, "puck"});
   jobs.add({"puck_dp4a", {&crowded}, {}, video_sizes, "puck"}).gpu_only = true;
   jobs.add({"puck_roi", {&crowded}, {}, {{3001, 1777}}, "puck"}).parent = uhd;
+  jobs.add({"puck_huge", {&crowded}, {}, {{12160, 6840}}, "puck"}).gpu_only = true;
   jobs.add({"puck_batch32", {&crowded}, {}, {full_hd}}).items = 32;
   jobs.add({"gauss25_rgba", {&rgba}, u8c4, {hd, full_hd, uhd}});
   jobs.add({"gauss25_rgba_inplace", {&rgba}, u8c4, {hd}, "gauss25_rgba"}).in_place = true;

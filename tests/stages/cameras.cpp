@@ -3,8 +3,9 @@
 namespace test {
 namespace {
 
-const fc::Size size{148, 38};
+const fc::Size size{152, 38};
 const fc::Rect odd_part{5, 3, 131, 29};
+const fc::Rect even_part{10, 1, 142, 36};
 
 /// A frame in one block, as OpenCV keeps it.
 template <class Format>
@@ -31,13 +32,18 @@ void reads(int code) {
   const fc::ImageView<Format> view(placed.view<fc::Gray8>().data(), size.width, size.height);
   expect_equal(output_of<To>(chain, view), expected);
 
+  const Placed aligned(frame, {});
+  const fc::ImageView<Format> in_words(aligned.view<fc::Gray8>().data(), size.width, size.height);
+  const fc::ImageView<Format> pageable(frame.data, size.width, size.height);
+  expect_equal(output_of<To>(chain, in_words), expected);
+
   // A Bayer view's own edge is not interpolated, so only its inside is the whole frame's.
   const int rim = Format::bayer ? 1 : 0;
-  const cv::Rect inside(rim, rim, odd_part.width - 2 * rim, odd_part.height - 2 * rim);
-  const fc::ImageView<Format> pageable(frame.data, size.width, size.height);
-  expect_equal(output_of<To>(chain, view.roi(odd_part))(inside), expected(to_cv(odd_part))(inside));
-  expect_equal(output_of<To>(chain, pageable.roi(odd_part))(inside),
-               expected(to_cv(odd_part))(inside));
+  for (const fc::Rect part : {odd_part, even_part}) {
+    const cv::Rect inside(rim, rim, part.width - 2 * rim, part.height - 2 * rim);
+    for (const fc::ImageView<Format>& whole : {view, in_words, pageable})
+      expect_equal(output_of<To>(chain, whole.roi(part))(inside), expected(to_cv(part))(inside));
+  }
 }
 
 const auto nv12 = fc::input<fc::Nv12>();

@@ -61,6 +61,17 @@ TEST_CASE("morphologyEx") {
           twin(cv::MORPH_BLACKHAT, cv::MORPH_RECT, {3, 3}));
 }
 
+TEST_CASE("rectangles on a mask, which go bit by bit") {
+  const auto mask = fc::input<fc::Gray8>() > 9;
+  matches(mask | fc::morphologyEx<fc::MORPH_OPEN, 6, 3>(), [](Mat in, cv::Mat& out) {
+    twin(cv::MORPH_OPEN, cv::MORPH_RECT, {6, 3})(in > 9, out);
+  });
+  // This border is no mask's value.
+  matches(mask | fc::erode<3>(fc::Border(fc::BORDER_CONSTANT, 99)), [](Mat in, cv::Mat& out) {
+    cv::erode(in > 9, out, cv::Mat(), {-1, -1}, 1, cv::BORDER_CONSTANT, 99);
+  });
+}
+
 TEST_CASE("five dilations by a 3x3 ellipse make a diamond") {
   cv::Mat dot = cv::Mat::zeros(21, 21, CV_8U);
   dot.at<std::uint8_t>(10, 10) = 255;

@@ -77,6 +77,24 @@ TEST_CASE("threshold") {
   thresholds<fc::Gray32f>({0, 0.3}, 2.5);
 }
 
+TEST_CASE("a threshold whose zeros alone matter") {
+  cv::Mat ramp(256, 256, CV_8U, 0.0);  // so that a count says which levels survive
+  for (int level = 0; level < 256; ++level) ramp.row(level).colRange(0, level + 1) = level;
+  for (int type = fc::THRESH_BINARY; type <= fc::THRESH_TOZERO_INV; ++type) {
+    for (const double thresh : {-1, 0, 1, 127, 128, 254, 255}) {
+      for (const double maxval : {0, 3}) {
+        INFO("type ", type, ", thresh ", thresh, ", maxval ", maxval);
+        cv::Mat kept;
+        cv::threshold(ramp, kept, thresh, maxval, type);
+        gives(fc::input<fc::Gray8>() |
+                  fc::threshold(thresh, maxval, static_cast<fc::ThresholdType>(type)) |
+                  fc::countNonZero(),
+              {ramp}, numbers(static_cast<std::uint64_t>(cv::countNonZero(kept))));
+      }
+    }
+  }
+}
+
 TEST_CASE("inRange") {
   for (const fc::Scalar lower :
        {fc::Scalar(0, 50, 0, 9), fc::Scalar(-9, 99.5, 128), fc::Scalar(300), fc::Scalar(201)}) {

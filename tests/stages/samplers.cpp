@@ -63,6 +63,14 @@ TEST_CASE("area resize by whole factors is exact") {
   }
 }
 
+TEST_CASE("a sampler reads whole words of colour, through point stages, up to each edge") {
+  matches(fc::input<fc::Bgra8>() | fc::cvtColor<fc::Rgb8>() | fc::resize({211, 37}),
+          [](Mat in, cv::Mat& out) {
+            cv::cvtColor(in, out, cv::COLOR_BGRA2RGB);
+            cv::resize(out.clone(), out, {211, 37});
+          });
+}
+
 TEST_CASE("the resize grid") {
   const cv::Mat ramp = cv::Mat_<std::uint8_t>({1, 4}, {0, 80, 160, 240});
   const auto gray = fc::input<fc::Gray8>();
@@ -123,6 +131,7 @@ TEST_CASE("letterbox to a planar tensor, and the way back") {
   CHECK(box.content == fc::Rect{0, 140, 640, 360});
   CHECK(box.to_source({640, 500}) == fc::Point2d{1920, 1080});
   CHECK(fc::Letterbox({1, 5000}, {64, 64}).content == fc::Rect{31, 0, 1, 64});
+  expect_error("cannot fit 0x0 into 64x64", [] { return fc::Letterbox({}, {64, 64}); });
 }
 
 TEST_CASE("an NHWC tensor of halves, with mean and deviation") {

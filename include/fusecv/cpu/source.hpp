@@ -123,8 +123,9 @@ template <class S>
 inline constexpr bool gives_planes = S::kind == ops::Kind::point ||
                                      (S::kind == ops::Kind::input && S::gathered);
 
-template <class S>
-class PlanarCopy {
+/// For a source that makes a row `Out` of step `S` from the rows of step `From`.
+template <class S, class From, class Out>
+class RowFromRows {
  public:
   template <class Root>
   void place(const Context<Root>& context, Arena& arena) {
@@ -137,15 +138,18 @@ class PlanarCopy {
     source_.prepare(context);
   }
 
+ protected:
+  Source<From> source_;
+  Out out_{};
+};
+
+template <class S>
+struct PlanarCopy : RowFromRows<S, S, Row<typename S::Output>> {
   template <class Root>
   auto fetch(const Context<Root>& context, Span span) {
-    copy_row(source_.fetch(context, span), span.count, out_);
-    return out_;
+    copy_row(this->source_.fetch(context, span), span.count, this->out_);
+    return this->out_;
   }
-
- private:
-  Source<S> source_;
-  Row<typename S::Output> out_{};
 };
 
 template <class S, class Arguments = typename S::Arguments>

@@ -35,22 +35,15 @@ class Source<S, ops::Crop<P>> : public Source<typename S::template Argument<0>> 
 };
 
 template <class S, class Op>
-class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S::Output>, Op>>> {
+class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S::Output>, Op>>>
+    : public RowFromRows<S, typename S::template Argument<0>, ImageRow<typename S::Output>> {
   using P = typename S::Output;
   using Argument = typename S::template Argument<0>;
+  using Base = RowFromRows<S, Argument, ImageRow<P>>;
+  using Base::out_;
+  using Base::source_;
 
  public:
-  template <class Root>
-  void place(const Context<Root>& context, Arena& arena) {
-    source_.place(context, arena);
-    place_row(out_, arena, context.template size<S>().width);
-  }
-
-  template <class Root>
-  void prepare(const Context<Root>& context) {
-    source_.prepare(context);
-  }
-
   template <class Root>
   ImageRow<P> fetch(const Context<Root>& context, Span span) {
     const Point first = origin_of<S>(context, {span.x, span.y});
@@ -96,9 +89,6 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
       gather_row<S>(context, span, out_);
     }
   }
-
-  Source<Argument> source_;
-  ImageRow<P> out_{};
 };
 
 }  // namespace fusecv::detail::cpu

@@ -23,7 +23,9 @@ struct Letterbox {
 
   Letterbox() = default;
 
-  FUSECV_INLINE Letterbox(Size source_size, Size target) : source(source_size) {
+  Letterbox(Size source_size, Size target) : source(source_size) {
+    detail::require(!source.empty() && !target.empty(), "a letterbox cannot fit ", source, " into ",
+                    target);
     const auto scaled = [](std::int64_t length, std::int64_t by, std::int64_t over) {
       return detail::larger(static_cast<int>((2 * length * by + over) / (2 * over)), 1);
     };
@@ -311,7 +313,7 @@ struct FitInBox : SizedSampler<P> {
   FitInBox(Size output, const Scalar& color)
       : SizedSampler<P>(output), padding(samples_of<P>(color, "the padding")) {}
 
-  FUSECV_INLINE Grid grid(Size source) const {
+  Grid grid(Size source) const {
     const Rect content = Letterbox(source, this->size).content;
     return {content, {source, content.size()}};
   }

@@ -10,7 +10,7 @@ namespace fusecv::detail::cuda {
 inline constexpr std::size_t most_label_scratch = 64 << 20;
 
 /// Phases share a launch while they have up to this many blocks per SM. Beyond that, waiting blocks
-/// cost more than launches: on an H200, blobs at 1080p take 1 us longer if the seams join in.
+/// cost more than launches.
 inline constexpr int most_shared_blocks_per_sm = 3;
 
 /// With registers for more, the kernel of the phases spills.
