@@ -63,6 +63,8 @@ add_suites(gpu fusecv_tests cuda ${suites})
 if(FUSECV_CUDA)
   fusecv_pipeline_sources(fusecv_tests memory/real_gpu.cu)
   add_suites(gpu fusecv_tests cuda gpu_only)
+  # It watches the GPU's free memory, which other processes would change.
+  set_tests_properties(gpu/gpu_only PROPERTIES RUN_SERIAL ON)
   # The only test that allocates managed memory. Run it with `ctest -L managed`.
   add_suites(managed fusecv_tests cuda managed)
 

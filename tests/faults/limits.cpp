@@ -143,7 +143,8 @@ TEST_SUITE_BEGIN("largest");
 const bool large = std::getenv("FUSECV_TEST_LARGE") != nullptr;
 
 TEST_CASE("the most pixels, as wide and as tall as they can be" * doctest::skip(!large)) {
-  for (const fc::Size size : {fc::Size{side, 512}, {512, side}, {1 << 16, 1 << 16}}) {
+  for (const fc::Size size :
+       {fc::Size{side, 512}, fc::Size{512, side}, fc::Size{1 << 16, 1 << 16}}) {
     check_bytes(size);
     check_words(size);
   }

@@ -146,10 +146,9 @@ TEST_CASE("a NaN sample is not hidden by the deviation") {
 TEST_CASE("a size over the limit is refused at once, wherever it is given") {
   constexpr int most = std::numeric_limits<int>::max();
   float samples[4] = {};
-  for (const fc::Size size : {fc::Size{fc::max_image_side + 2, 2},
-                              {2, fc::max_image_side + 2},
-                              {1 << 16, (1 << 16) + 2},
-                              {most - 1, most - 1}}) {
+  for (const fc::Size size :
+       {fc::Size{fc::max_image_side + 2, 2}, fc::Size{2, fc::max_image_side + 2},
+        fc::Size{1 << 16, (1 << 16) + 2}, fc::Size{most - 1, most - 1}}) {
     const char* refusal = "over the limit";
     expect_error(refusal, [&] { fc::Image<fc::Gray8>{size}; });
     expect_error(refusal, [&] { fc::ImageView<fc::Bgr8>(samples, size.width, size.height); });

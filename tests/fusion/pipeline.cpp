@@ -87,7 +87,7 @@ TEST_CASE("overlap gives the out-of-place result with one frame of scratch") {
   const cv::Size size = runs_at_speed() ? cv::Size(1280, 720) : cv::Size(288, 50);
   const cv::Mat image = random_image({size.width, size.height + 1}, CV_8UC4);
   const auto blur = pipeline(fc::input<fc::Rgba8>() | fc::GaussianBlur<25>());
-  for (const auto& [from, to] : {std::pair(0, 0), {0, 1}, {1, 0}}) {
+  for (const auto& [from, to] : {std::pair(0, 0), std::pair(0, 1), std::pair(1, 0)}) {
     const Placed frame(image);
     const auto rows = [&](int top) { return fc::Rect{0, top, size.width, size.height}; };
     blur(frame.view<fc::Rgba8>().roi(rows(from)), frame.view<fc::Rgba8>().roi(rows(to)));
@@ -148,7 +148,7 @@ TEST_CASE("retuning reaches every copy of a stage") {
   const cv::Mat image = random_image({64, 20}, CV_8U);
   const Placed placed(image);
   auto count = pipeline(chain(10, 10));
-  for (const auto& [first, second] : {std::pair(200, 200), {50, 100}, {7, 7}}) {
+  for (const auto& [first, second] : {std::pair(200, 200), std::pair(50, 100), std::pair(7, 7)}) {
     count.retune(chain(first, second));
     CHECK(count(placed.view<fc::Gray8>())[0] ==
           cv::countNonZero(image > first) + cv::countNonZero(image > second));
@@ -230,6 +230,16 @@ TEST_CASE("bad views throw") {
                [] { fc::view<fc::Bgr8>(cv::Mat(2, 2, CV_8U)); });
   expect_error("matrix is empty", [] { fc::view<fc::Bgr8>(cv::Mat()); });
   CHECK(fc::view<fc::Gray32f>(cv::cuda::GpuMat(2, 3, CV_32F, samples, 16)).pitch() == 16);
+}
+
+TEST_CASE("a new thread uses bare pointers where they are, though it has no context yet") {
+  const auto invert = pipeline(~fc::input<fc::Gray8>());
+  const cv::Mat pixels =
+      random_image(runs_at_speed() ? cv::Size(2500, 1500) : cv::Size(9, 9), CV_8U);
+  const Placed image(pixels);
+  std::thread([&] { invert(image.view<fc::Gray8>(), image.view<fc::Gray8>()); }).join();
+  CHECK(invert.scratch_bytes() == 0);
+  expect_equal(image.read(), ~pixels);
 }
 
 TEST_SUITE_END();

@@ -54,6 +54,7 @@ CUstream_st special_streams[2];
 std::mutex mutex;
 std::map<const char*, Allocation, std::greater<>> allocations;
 std::atomic<int> resources{0};
+thread_local bool has_context = false;  ///< Any call but a query gives a thread one
 thread_local cudaError_t last_error = cudaSuccess;
 thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
@@ -61,6 +62,7 @@ thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 template <class Body>
 cudaError_t call(const char* name, Body body) {
   lockstep::Gpu& gpu = lockstep::gpu();
+  has_context = true;
   if (gpu.recording) {
     gpu.calls.emplace_back(name);
     if (--gpu.calls_until_failure == 0) return last_error = gpu.failure;
@@ -254,8 +256,8 @@ cudaError_t cudaFreeHost(void* data) { return release(data, true); }
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   if (allocation_at(pointer) == nullptr) return answer(attributes, {});
   const Allocation& found = *allocation_at(pointer);
-  const bool reachable =
-      found.type != cudaMemoryTypeDevice || found.device == lockstep::gpu().current_device;
+  const bool reachable = has_context && (found.type != cudaMemoryTypeDevice ||
+                                         found.device == lockstep::gpu().current_device);
   return answer(attributes,
                 {found.type, found.device, reachable ? const_cast<void*>(pointer) : nullptr});
 }

@@ -54,7 +54,8 @@ TEST_CASE("a plain view serves every item") {
 TEST_CASE("a list of images of different sizes, short or long, fused or staged") {
   const auto smooth = rgba | fc::GaussianBlur<9>();
   auto both = pipeline(smooth, smooth | fc::sum());
-  for (const auto& [count, staged] : {std::pair(3, false), {60, false}, {3, true}}) {
+  for (const auto& [count, staged] :
+       {std::pair(3, false), std::pair(60, false), std::pair(3, true)}) {
     both.set_staged(staged);
     Mats images;
     std::vector<Placed> outputs;

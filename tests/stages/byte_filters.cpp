@@ -49,7 +49,8 @@ TEST_CASE("box") {
 
 TEST_CASE("sizes lowered at run time") {
   const auto gray = fc::input<fc::Gray8>();
-  for (const fc::Size size : {fc::Size{1, 1}, {3, 7}, {9, 9}, {31, 101}, {127, 127}}) {
+  for (const fc::Size size :
+       {fc::Size{1, 1}, fc::Size{3, 7}, fc::Size{9, 9}, fc::Size{31, 101}, fc::Size{127, 127}}) {
     INFO(size);
     matches(gray | fc::GaussianBlur<127>(size), [=](Mat in, cv::Mat& out) {
       cv::GaussianBlur(in, out, {size.width, size.height}, 0);

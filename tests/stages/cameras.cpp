@@ -97,7 +97,7 @@ TEST_CASE("planes with their own pitch, and odd sizes") {
   cv::Mat(2, 6, CV_8U, block.data + 4096, 128) = 128;
   const Placed placed(block, {});
   const fc::Gray8* bytes = placed.view<fc::Gray8>().data();
-  for (const fc::Size part : {fc::Size{6, 4}, {5, 3}}) {
+  for (const fc::Size part : {fc::Size{6, 4}, fc::Size{5, 3}}) {
     cv::Mat expected = cv::Mat::zeros(part.height, part.width, CV_8UC3);
     expected.col(2) = cv::Scalar::all(255);
     const fc::ImageView<fc::Nv12> view(part.width, part.height,

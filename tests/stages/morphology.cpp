@@ -18,7 +18,7 @@ TEST_CASE("rectangles") {
   matches(fc::input<fc::Gray16s>() | fc::dilate<5, 1>(),
           twin(cv::MORPH_DILATE, cv::MORPH_RECT, {5, 1}));
   matches(fc::input<fc::Gray32f>() | fc::erode<3>(), twin(cv::MORPH_ERODE, cv::MORPH_RECT, {3, 3}));
-  for (const fc::Size size : {fc::Size{1, 1}, {2, 9}, {127, 127}}) {
+  for (const fc::Size size : {fc::Size{1, 1}, fc::Size{2, 9}, fc::Size{127, 127}}) {
     matches(fc::input<fc::Gray8>() | fc::erode<127>(size),
             twin(cv::MORPH_ERODE, cv::MORPH_RECT, {size.width, size.height}));
   }

@@ -5,7 +5,7 @@ namespace {
 
 template <class P, fc::Interpolation Method>
 void resizes(fc::InterpolationFlag<Method> method, int flag, double tolerance = 0) {
-  for (const fc::Size size : {fc::Size{1, 1}, {37, 19}, {300, 45}}) {
+  for (const fc::Size size : {fc::Size{1, 1}, fc::Size{37, 19}, fc::Size{300, 45}}) {
     INFO("to ", size, " by method ", flag);
     matches(
         fc::input<P>() | fc::resize(size, method),
@@ -56,7 +56,8 @@ TEST_CASE("resize") {
 
 TEST_CASE("area resize by whole factors is exact") {
   const cv::Mat image = random_image({120, 60}, CV_8UC3);
-  for (const cv::Size& size : {cv::Size(60, 30), {40, 20}, {30, 30}, {120, 60}, {360, 120}}) {
+  for (const cv::Size& size : {cv::Size(60, 30), cv::Size(40, 20), cv::Size(30, 30),
+                               cv::Size(120, 60), cv::Size(360, 120)}) {
     cv::Mat expected;
     cv::resize(image, expected, size, 0, 0, cv::INTER_AREA);
     gives(frame | fc::resize({size.width, size.height}, fc::INTER_AREA), {image}, expected);

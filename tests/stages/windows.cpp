@@ -100,7 +100,7 @@ TEST_CASE("filter2D") {
 
 TEST_CASE("Sobel and Scharr") {
   const auto gray = fc::input<fc::Gray8>();
-  for (const cv::Point& d : {cv::Point(1, 0), {0, 1}, {1, 1}, {2, 0}}) {
+  for (const cv::Point& d : {cv::Point(1, 0), cv::Point(0, 1), cv::Point(1, 1), cv::Point(2, 0)}) {
     INFO("derivative ", d);
     matches(gray | fc::Sobel<fc::Gray16s>(d.x, d.y),
             [&](Mat in, cv::Mat& out) { cv::Sobel(in, out, CV_16S, d.x, d.y); });

@@ -156,12 +156,6 @@ FUSECV_INLINE Word nonzero_top_bits(Quad a) {
 }
 FUSECV_INLINE Quad nonzero(Quad a) { return spread_top_bits(nonzero_top_bits(a)); }
 
-template <class T>
-FUSECV_INLINE std::uint8_t equal(T a, T b) {
-  return a == b ? 255 : 0;
-}
-FUSECV_INLINE Quad equal(Quad a, Quad b) { return bit_not(nonzero(bit_xor(a, b))); }
-
 /// `total` plus 1 where the sample is not zero. A lane must stay below 256.
 template <class T>
 FUSECV_INLINE std::uint8_t tally(std::uint8_t total, T sample) {

@@ -138,6 +138,7 @@ FUSECV_DEVICE Total merge_posted(const Op& op, Mailboxes<Total> boxes, int begin
         total = op.merge(total, boxes.take(first + k * threads, letters[k]));
     }
   }
+  device::sync_warp();  // lanes that waited apart would take the shuffles' slow path
   return block_total(op, total);
 }
 

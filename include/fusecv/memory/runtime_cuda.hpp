@@ -214,8 +214,11 @@ inline Reach reach_of(Region region) {
   check_cuda(cudaPointerGetAttributes(&attributes, region.data), "cudaPointerGetAttributes");
   if (attributes.type == cudaMemoryTypeUnregistered) return {};
   const bool on_device = attributes.type == cudaMemoryTypeDevice;
-  if (on_device && attributes.devicePointer == nullptr) require_current_device(attributes.device);
-  return {!on_device, static_cast<std::uint8_t*>(attributes.devicePointer)};
+  if (attributes.devicePointer != nullptr || attributes.type == cudaMemoryTypeHost)
+    return {!on_device, static_cast<std::uint8_t*>(attributes.devicePointer)};
+  // Either the memory is another GPU's, or this is the thread's first call and it has no context.
+  if (on_device) require_current_device(attributes.device);
+  return {!on_device, region.data};
 }
 
 /// Calls with a pitch take none beyond this.

@@ -35,7 +35,7 @@ struct Resources {
   Job job;
   Staging staging;
   Workspace workspace;
-  cpu::Executor cpu;
+  cpu::Team team;
 #if FUSECV_HAS_CUDA
   cuda::Executor cuda;
   cuda::Launcher launcher;
@@ -210,7 +210,7 @@ class Runner {
       return;
     }
 #endif
-    resources_.cpu.run(tree, binding, resources_.job, call_.dry);
+    cpu::run(resources_.team, tree, binding, resources_.job, call_.dry);
   }
 
   template <class Root>

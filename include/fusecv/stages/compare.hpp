@@ -127,14 +127,24 @@ struct CompareToScalar : LanewiseOp {
   lanes::Flag invert;
 };
 
+/// Every comparison is made of a >= b and a <= b. With a NaN, both are false.
 struct Compare : LanewiseOp {
   static constexpr const char* name = "compare";
   static constexpr bool gives_mask = true;
 
+  /// What a comparison asks of one of those two.
+  struct Demand {
+    lanes::Flag is_false, is_anything;
+
+    template <class Mask>
+    FUSECV_INLINE Mask met_by(Mask truth) const {
+      return lanes::bit_or(lanes::bit_xor(truth, is_false.as<Mask>()), is_anything.as<Mask>());
+    }
+  };
+
   explicit Compare(CmpType type)
-      : if_less(type == CMP_LT || type == CMP_LE),
-        if_equal(type != CMP_LT && type != CMP_GT),
-        if_greater(type == CMP_GT || type == CMP_GE),
+      : at_least{type == CMP_LT, type == CMP_LE},
+        at_most{type == CMP_GT, type == CMP_GE},
         invert(type == CMP_NE) {
     require_known(type);
   }
@@ -142,17 +152,14 @@ struct Compare : LanewiseOp {
   template <class P>
   FUSECV_INLINE auto operator()(const P& first, const P& second) const {
     return per_channel(first, second, [this](auto a, auto b) {
-      using lanes::bit_and;
-      using Mask = lanes::Mask<decltype(a)>;
-      const Mask unequal = lanes::bit_or(bit_and(lanes::greater(b, a), if_less.as<Mask>()),
-                                         bit_and(lanes::greater(a, b), if_greater.as<Mask>()));
-      return lanes::bit_xor(
-          lanes::bit_or(unequal, bit_and(lanes::equal(a, b), if_equal.as<Mask>())),
-          invert.as<Mask>());
+      return lanes::bit_xor(lanes::bit_and(at_least.met_by(lanes::greater_equal(a, b)),
+                                           at_most.met_by(lanes::greater_equal(b, a))),
+                            invert.as<lanes::Mask<decltype(a)>>());
     });
   }
 
-  lanes::Flag if_less, if_equal, if_greater, invert;
+  Demand at_least, at_most;
+  lanes::Flag invert;
 };
 
 /// Each side of the threshold gives `(sample & keep) | fill`, which covers all five types.

@@ -74,8 +74,10 @@ struct MomentSums {
     FUSECV_ALWAYS_UNROLL
     for (int first = 1; first <= Order; ++first) {
       if constexpr (Order == 3) sums[index(3, 0)] += product(row[2], origin.x);
-      FUSECV_UNROLL
-      for (int p = low_order; p >= first; --p) row[p] += times(p - 1, origin.x, p == 1);
+      FUSECV_ALWAYS_UNROLL
+      for (int p = low_order; p >= 1; --p) {
+        if (p >= first) row[p] += times(p - 1, origin.x, p == 1);
+      }
     }
     if constexpr (Order == 3) sums[index(3, 0)] += local[3];
     FUSECV_ALWAYS_UNROLL
