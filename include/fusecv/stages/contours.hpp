@@ -50,8 +50,12 @@ class ContourTracer {
 
   Word* row(Layer layer, int y) { return &planes_[layer * plane_words_ + (y + 1) * stride_ + 1]; }
 
-  static Word starts(const Word* word) { return *word & ~(*word << 1 | word[-1] >> 31); }
-  static Word ends(const Word* word) { return *word & ~(*word >> 1 | word[1] << 31); }
+  /// In each pixel's place, its neighbour.
+  static Word to_left(const Word* word) { return *word << 1 | word[-1] >> 31; }
+  static Word to_right(const Word* word) { return *word >> 1 | word[1] << 31; }
+
+  static Word starts(const Word* word) { return *word & ~to_left(word); }
+  static Word ends(const Word* word) { return *word & ~to_right(word); }
 
   /// An outer border begins at the start of a run that no border has visited, and a hole's at the
   /// end of one that no border has closed.
@@ -109,10 +113,24 @@ class ContourTracer {
     planes_[layer * plane_words_ + bit / word_bits] |= Word{on} << bit % word_bits;
   }
 
+  /// From a pixel that a border passes straight through, to the right or the left, marks all such
+  /// pixels that follow in its word. Returns how many they are. None is a border's start, which has
+  /// an empty pixel beside it.
+  int pass_level(std::size_t bit, int heading) {
+    const Word* word = &planes_[bit / word_bits];
+    const Word* side = heading == right ? word + stride_ : word - stride_;
+    const Word stops = ~(to_left(word) & to_right(word)) | to_left(side) | *side | to_right(side);
+    const int first = static_cast<int>(bit % word_bits);
+    const Word before = stops & bits_through(first);
+    const Word after = stops ^ before;
+    const int low = heading == right ? first : before == 0 ? 0 : highest_bit(before) + 1;
+    const int end = heading == left ? first + 1 : after == 0 ? word_bits : lowest_bit(after);
+    planes_[visited * plane_words_ + bit / word_bits] |= bits_through(end - low - 1) << low;
+    return end - low;
+  }
+
   /// Follows the border between a pixel and its empty neighbour in the direction `gap`.
   void follow(Point at, int gap) {
-    static constexpr Point steps[] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
-                                      {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
     const std::size_t start = ((at.y + 1) * stride_ + 1) * word_bits + at.x;
     const Word around = neighbours(start);
     points_.clear();
@@ -121,23 +139,45 @@ class ContourTracer {
       mark(closed, start, true);
       points_.push_back(at);
     } else {
-      int last_back = gap;  // toward the border's last pixel
+      int last_back = gap;
       while ((around >> last_back & 1) == 0) last_back = (last_back + 7) % 8;
-      std::size_t bit = start;
-      int back = last_back;
-      do {
-        const int turned = back + 1 + lowest_bit(neighbours(bit) >> (back + 1));
-        const int heading = turned % 8;
-        mark(visited, bit, true);
-        mark(closed, bit, turned > 8);
-        if (every_point_ || heading != (back ^ 4)) points_.push_back(at);
-        const Point step = steps[heading];
-        at = {at.x + step.x, at.y + step.y};
-        bit += step.y * stride_ * word_bits + step.x;
-        back = heading ^ 4;
-      } while (bit != start || back != last_back);
+      go_round(at, start, last_back);
     }
     found_.push_back(points_);
+  }
+
+  /// `last_back` is the direction of the border's last pixel.
+  void go_round(Point at, std::size_t start, int last_back) {
+    static constexpr Point steps[] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
+                                      {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
+    std::size_t bit = start;
+    int back = last_back;
+    const auto goes_on = [&] { return bit != start || back != last_back; };
+    const auto move = [&](Point step) {
+      at = {at.x + step.x, at.y + step.y};
+      bit += step.y * stride_ * word_bits + step.x;
+    };
+    const auto leave = [&](int turned, bool is_point) {
+      mark(visited, bit, true);
+      mark(closed, bit, turned > 8);
+      if (is_point) points_.push_back(at);
+      move(steps[turned % 8]);
+    };
+    do {
+      const int turned = back + 1 + lowest_bit(neighbours(bit) >> (back + 1));
+      const int straight = back + 4;
+      if (turned != straight) {
+        leave(turned, true);
+        back = turned % 8 ^ 4;
+      } else if (back % 4 == 0 && !every_point_) {
+        move({steps[back ^ 4].x * pass_level(bit, back ^ 4), 0});
+      } else {
+        // Here the next pixel is known before this one is read, so the processor runs ahead.
+        do {
+          leave(straight, every_point_);
+        } while (goes_on() && (neighbours(bit) >> (back + 1) & 15) == 8);
+      }
+    } while (goes_on());
   }
 
   int columns_;
