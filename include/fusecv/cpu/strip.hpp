@@ -25,7 +25,7 @@ struct StateOf<Root, S, std::enable_if_t<S::kind == ops::Kind::window>> {
 };
 
 template <class S>
-inline constexpr bool has_source = S::gathered&& S::level != pulled;
+inline constexpr bool has_source = (S::level != pulled) && S::gathered;
 
 template <class Root, class S>
 struct StateOf<Root, S, std::enable_if_t<has_source<S>>> {

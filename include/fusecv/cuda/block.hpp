@@ -137,6 +137,12 @@ struct Block {
 
   /// Fills the tables and the windows' constants. Ends with a barrier if there are any.
   FUSECV_DEVICE void prepare() const {
+    if constexpr (Plan::space == Space::global) {
+      // A strip's margins are read and dropped, which initcheck would report.
+      for (int i = thread * chunk; i < Plan::bytes; i += threads * chunk)
+        store_vector(arena + i, Vector<chunk>{});
+      device::sync_block();
+    }
     bool wrote = false;
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);

@@ -34,8 +34,8 @@ class TensorEngine {
   /// The row sums of 16 rows: the low bytes of each half of the tile's columns, then the high.
   using RowSums = Array<Word, 4>;
   using Earlier = Array<RowSums, blocks_y - 1>;
-  static constexpr bool carries = blocks_y > 1 &&
-                                  4 * items*(blocks_y - 1) <= Buffers::spare_registers;
+  static constexpr int carried_words = 4 * items * Earlier::size;
+  static constexpr bool carries = carried_words > 0 && carried_words <= Buffers::spare_registers;
 
   /// The items whose loads and products may overlap, with no store or branch between them.
   static constexpr int at_once = blocks_x * blocks_y > 9 || channels == 1 ? 1

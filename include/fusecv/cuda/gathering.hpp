@@ -170,7 +170,7 @@ class RunGatherer : Gatherer<Root, Tables> {
   FUSECV_DEVICE Run<S> read_in_words(Point at) const {
     using Format = typename S::Op::Format;
     constexpr FormatShape shape = shape_of<Format>;
-    constexpr int reach = apron < S >> 0 ? 1 : 0;
+    constexpr int reach = apron<S> != 0 ? 1 : 0;
     using Patch = PlanePatch<2 * reach + 1, (2 * run + 2 * apron<S>) / 4>;
     const Extent extent = frame_.inputs[S::Op::index];
     const int y = extent.phase.y + smaller(larger(at.y, reach), extent.size.height - 1 - reach);
@@ -293,7 +293,7 @@ class RunGatherer : Gatherer<Root, Tables> {
   }
 
   template <class S>
-  static constexpr bool is_unary_point = S::kind == ops::Kind::point&& S::Node::arity == 1;
+  static constexpr bool is_unary_point = (S::kind == ops::Kind::point) && S::Node::arity == 1;
 
   /// The columns at each side of step `S` where `square` would read past a row.
   template <class S>

@@ -56,7 +56,7 @@ constexpr Needs needs_of() {
   } else if constexpr (S::kind == ops::Kind::reduction) {
     needs.total_bytes = sizeof(typename Op::Total);
   } else if constexpr (S::kind == ops::Kind::histogram) {
-    if (block_bins < Op >> 0) needs.bins_bytes = round_up(4 * (block_bins<Op> + 1), chunk);
+    if (block_bins<Op> != 0) needs.bins_bytes = round_up(4 * (block_bins<Op> + 1), chunk);
   } else if constexpr (S::kind == ops::Kind::projection) {
     needs.sums_rows = Op::summed == ops::Lines::rows;
     if (!needs.sums_rows) needs.column_sum_bytes = sizeof(typename Op::Output);

@@ -218,7 +218,7 @@ class Sinks {
       const int bin =
           S::Op::table_size > 0 ? pixels[i][0] : block_.template op<S>().bin(nullptr, pixels[i][0]);
       const bool counted = counts[i][0] != 0 && bin >= 0;
-      if constexpr (bin_words < S >> 0) {
+      if constexpr (bin_words<S> != 0) {
         device::atomic_add(bins<S, std::uint32_t>() + (counted ? bin : block_bins<typename S::Op>),
                            1U);
       } else if (counted) {
@@ -270,7 +270,7 @@ class Sinks {
 
   template <class S>
   FUSECV_DEVICE void deliver_columns() const {
-    if constexpr (S::kind == Kind::projection && bin_words < S >> 0) {
+    if constexpr (S::kind == Kind::projection && bin_words<S> != 0) {
       auto* output = reinterpret_cast<typename S::Op::Sum*>(output_row<S>(0));
       for (int i = device::thread_index(); i < frame_.size.width * S::Output::channels;
            i += threads) {

@@ -8,7 +8,7 @@ namespace fusecv::ops {
 template <class V>
 FUSECV_INLINE void order(V& low, V& high) {
   const V least = lanes::min(low, high);
-  high = lanes::max(low, high);
+  high = lanes::max(high, low);  // so that floats share one comparison
   low = least;
 }
 

@@ -31,10 +31,10 @@ auto apply_element(const E& source, Rectangle<Width, Height, Mode> rectangle,
   constexpr bool masks = E::Op::gives_mask && std::is_same_v<AnyBorder, NeutralBorder>;
   using X = ops::Axis<Width, Mode, Iterations>;
   using Y = ops::Axis<Height, Mode, Iterations>;
-  return make_node(ops::RectMorphology < Type, PixelOf<E>, X, Y,
-                   masks ? ops::Samples::masks
-                         : ops::Samples::any > (X(rectangle.size.width), Y(rectangle.size.height),
-                                                morphology_border<Type, PixelOf<E>>(border)),
+  constexpr ops::Samples known = masks ? ops::Samples::masks : ops::Samples::any;
+  using Op = ops::RectMorphology<Type, PixelOf<E>, X, Y, known>;
+  return make_node(Op(X(rectangle.size.width), Y(rectangle.size.height),
+                      morphology_border<Type, PixelOf<E>>(border)),
                    source);
 }
 
