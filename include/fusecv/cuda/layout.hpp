@@ -87,7 +87,7 @@ struct KindOfWork {
   bool sums_rows = false;
   bool sums_columns = false;
   bool only_streams = false;  ///< A tile costs little to start, or tiles differ too much to be few
-  bool gathers = false;
+  bool samples = false;
 };
 
 /// The image to whose memory the strips are aligned.
@@ -186,7 +186,7 @@ struct Planner {
         !kind.filters && !kind.reduces &&
         (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
-    kind.gathers = facts.gathers();
+    kind.samples = facts.has(ops::Kind::sampler);
     return kind;
   }
 

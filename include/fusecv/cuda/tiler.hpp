@@ -95,7 +95,7 @@ class Tiler {
     const std::int64_t height = count * rows / (std::int64_t{streaming_tiles_per_sm} * sms);
     return larger(balanced,
                   rows / static_cast<int>(smaller<std::int64_t>(
-                             larger<std::int64_t>(height, work.gathers ? shortest_gathering_tile
+                             larger<std::int64_t>(height, work.samples ? shortest_sampling_tile
                                                                        : shortest_streaming_tile),
                              tallest_streaming_tile)));
   }

@@ -87,7 +87,7 @@ constexpr int registers_for_row_sums(Pressure kernel) {
 /// flight close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in
 /// one wave.
 inline constexpr int shortest_streaming_tile = 16;
-inline constexpr int shortest_gathering_tile = 32;
+inline constexpr int shortest_sampling_tile = 32;
 inline constexpr int tallest_streaming_tile = 64;
 inline constexpr int streaming_tiles_per_sm = 32;
 

@@ -1,6 +1,7 @@
 // How a launch's images are cut into tiles: a strip of columns by a range of rows, one per block.
 #pragma once
 
+#include <fusecv/core/bit_mask.hpp>
 #include <fusecv/cuda/device.hpp>
 #include <fusecv/graph/frame.hpp>
 
@@ -13,8 +14,8 @@ struct Divisor {
   std::uint32_t multiplier = 0;
 
   Divisor() = default;
-  explicit Divisor(int divisor) : value(divisor) {
-    while (std::int64_t{1} << shift < divisor) ++shift;
+  explicit Divisor(int divisor)
+      : value(divisor), shift(divisor > 1 ? highest_bit(divisor - 1) + 1 : 0) {
     multiplier = static_cast<std::uint32_t>(
         divide_up<std::int64_t>(std::int64_t{1} << (31 + shift), divisor));
   }

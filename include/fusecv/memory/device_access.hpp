@@ -56,10 +56,12 @@ class Loans {
   Stream stream_ = nullptr;
 };
 
+inline bool is_managed(Region region) {
+  return region.owner != nullptr && region.owner->memory == Memory::unified;
+}
+
 inline void prefetch_if_managed(Stream stream, Region region, Area area) {
-  if (region.owner != nullptr && region.owner->memory == Memory::unified) {
-    prefetch(stream, region, area);
-  }
+  if (is_managed(region)) prefetch(stream, region, area);
 }
 
 }  // namespace FUSECV_MODE

@@ -22,15 +22,15 @@ class Job {
       regular_ = regular_ && argument.form == Argument::Form::stack;
     }
     if (items_ < 0) items_ = 1;
-    pictures_.clear();
-    boxes_.clear();
+    described_ = regular_ ? smaller(items_, 2) : items_;
+    clear();
   }
 
   int items() const { return items_; }
 
   /// The items have one size and lie at even steps, so the first two describe them all.
   bool regular() const { return regular_; }
-  int described() const { return regular_ ? smaller(items_, 2) : items_; }
+  int described() const { return described_; }
 
   /// Adds a slot whose item i is `picture(i)`, and returns its number.
   template <class PictureOfItem>
@@ -48,12 +48,7 @@ class Job {
 
   Picture picture(int slot, int item) const {
     const Picture* first = &pictures_[static_cast<std::size_t>(slot) * described()];
-    if (item < described()) return first[item];
-    Picture picture = first[0];
-    for (int i = 0; i < max_planes; ++i) {
-      picture.planes[i].data += item * (first[1].planes[i].data - first[0].planes[i].data);
-    }
-    return picture;
+    return item < described() ? first[item] : stepped(first, item);
   }
 
   Size size(int slot, int item) const {
@@ -83,9 +78,18 @@ class Job {
   const Rect* boxes(int slot) const { return boxes_[slot]; }
 
  private:
+  /// Kept out of line, so that a call on single images has less code to fetch.
+  __attribute__((noinline)) static Picture stepped(const Picture* first, int item) {
+    Picture picture = first[0];
+    for (int i = 0; i < max_planes; ++i)
+      picture.planes[i].data += item * (first[1].planes[i].data - first[0].planes[i].data);
+    return picture;
+  }
+
   std::vector<Picture> pictures_;
   std::vector<const Rect*> boxes_;
   int items_ = 0;
+  int described_ = 0;
   bool regular_ = true;
 };
 

@@ -36,14 +36,12 @@ class Staging {
     const Picture* whole = wholes_.data();
     for (int a = 0; a < count_; ++a) {
       const Argument& argument = arguments_[a];
-      const bool is_list = argument.form == Argument::Form::list;
-      job.add(
-          [&](int item) {
-            if (argument.form == Argument::Form::single) return *whole;
-            return is_list ? whole[item] : whole->crop(*argument.format, argument.box(item));
-          },
-          is_boxes(a) ? static_cast<const Rect*>(argument.items) : nullptr);
-      whole += is_list ? argument.count : 1;
+      if (argument.form == Argument::Form::single) {
+        job.add([whole](int /*item*/) -> const Picture& { return *whole; });
+      } else {
+        describe_batch(job, a, whole);
+      }
+      whole += argument.form == Argument::Form::list ? argument.count : 1;
     }
   }
 
@@ -51,7 +49,7 @@ class Staging {
   /// depends only on the input pixels at its place, and is written after they are read.
   void place(Backend backend, bool pixelwise, Workspace& workspace) {
     backend_ = backend;
-    moved_ = false;
+    moved_ = managed_ = false;
     for (int a = 0; a < count_; ++a) {
       require(backend == Backend::cuda || !arguments_[a].format->opaque, "argument ", a,
               " is a CUDA texture or surface, which the CPU back end cannot read");
@@ -63,6 +61,7 @@ class Staging {
       use.staged = backend == Backend::cuda && reach.gpu_address == nullptr;
       use.relayed = use.staged && Relay::suits(workspace.stream(), use.area, scratch_pitch(use));
       if (backend != Backend::cuda || use.staged) continue;
+      managed_ = managed_ || is_managed(use.home);
       current(use).data = reach.gpu_address;
       moved_ = moved_ || reach.gpu_address != use.home.data;
     }
@@ -85,7 +84,7 @@ class Staging {
 
   /// Lends the managed images to the stream, until give_back.
   void borrow(Stream stream) {
-    if (backend_ != Backend::cuda) return;
+    if (!managed_) return;
     for (const Use& use : planes_) loans_.add(use.home);
     loans_.begin(stream);
     for (const Use& use : planes_) prefetch_if_managed(stream, use.home, use.area);
@@ -115,6 +114,8 @@ class Staging {
 
   /// Whether any plane is somewhere other than where the caller's view says.
   bool moved() const { return moved_; }
+  /// Whether there is anything to copy or lend.
+  bool has_work() const { return moved_ || managed_; }
   /// How many copies the call has queued.
   int copies() const { return copies_; }
 
@@ -134,6 +135,16 @@ class Staging {
   bool is_output(const Use& use) const { return use.argument >= inputs_; }
   bool is_boxes(int argument) const { return arguments_[argument].form == Argument::Form::boxes; }
   Region& current(const Use& use) { return wholes_[use.whole].planes[use.plane]; }
+
+  void describe_batch(Job& job, int a, const Picture* wholes) const {
+    const Argument& batch = arguments_[a];
+    job.add(
+        [&](int item) {
+          return batch.form == Argument::Form::list ? wholes[item]
+                                                    : wholes->crop(*batch.format, batch.box(item));
+        },
+        is_boxes(a) ? static_cast<const Rect*>(batch.items) : nullptr);
+  }
 
   /// Dense rows stay dense, since one long copy is faster than many short ones.
   static std::ptrdiff_t scratch_pitch(const Use& use) {
@@ -194,6 +205,7 @@ class Staging {
   int inputs_ = 0;
   int copies_ = 0;
   bool moved_ = false;
+  bool managed_ = false;  ///< Whether the GPU is to use any managed image
   Backend backend_ = Backend::cpu;
   std::vector<Picture> wholes_;  ///< One per argument, or per item of a list
   std::vector<Use> planes_;

@@ -58,7 +58,7 @@ struct Resources {
     try {
       staging.place(call.backend, pixelwise, workspace);
       if (staging.moved()) staging.describe(job);
-      if (call.dry) {
+      if (call.dry || !staging.has_work()) {
         launch();
       } else {
         staging.borrow(call.stream);

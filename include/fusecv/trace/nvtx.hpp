@@ -21,20 +21,27 @@ class TraceRange {
 
 #if FUSECV_HAS_NVTX
   explicit TraceRange(const char* name) {
+    if (domain() != nullptr) push(name);
+  }
+
+  ~TraceRange() {
+    if (domain() != nullptr) nvtxDomainRangePop(domain());
+  }
+
+ private:
+  /// Null unless a tool is attached.
+  static nvtxDomainHandle_t domain() {
+    static const nvtxDomainHandle_t handle = nvtxDomainCreateA("fusecv");
+    return handle;
+  }
+
+  static void push(const char* name) {
     nvtxEventAttributes_t attributes{};
     attributes.version = NVTX_VERSION;
     attributes.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
     attributes.messageType = NVTX_MESSAGE_TYPE_ASCII;
     attributes.message.ascii = name;
     nvtxDomainRangePushEx(domain(), &attributes);
-  }
-
-  ~TraceRange() { nvtxDomainRangePop(domain()); }
-
- private:
-  static nvtxDomainHandle_t domain() {
-    static const nvtxDomainHandle_t handle = nvtxDomainCreateA("fusecv");
-    return handle;
   }
 #else
   explicit TraceRange(const char* /*name*/) {}
