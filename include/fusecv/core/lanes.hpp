@@ -135,7 +135,7 @@ FUSECV_INLINE Quad greater(Quad a, Quad b) { return spread_top_bits(carries(a, b
 
 /// 128 where low <= a <= high, and 0 elsewhere.
 FUSECV_INLINE std::uint8_t top_bit_if_within(std::uint8_t a, std::uint8_t low, std::uint8_t high) {
-  return (a >= low) & (a <= high) ? 128 : 0;
+  return ((a >= low) & (a <= high)) != 0 ? 128 : 0;
 }
 FUSECV_INLINE Quad top_bit_if_within(Quad a, Quad low, Quad high) {
   return {carries(a, low, 1) & ~carries(a, high, 0) & ~low_seven_bits};

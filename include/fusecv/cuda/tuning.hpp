@@ -84,8 +84,7 @@ constexpr int registers_for_row_sums(Pressure kernel) {
 }
 
 /// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in
-/// flight close together in memory: RGB to BGR at 4K takes 15.9 us on an H200, against 18.9 us in
-/// one wave.
+/// flight close together in memory. A sampler's tile costs more to start.
 inline constexpr int shortest_streaming_tile = 16;
 inline constexpr int shortest_sampling_tile = 32;
 inline constexpr int tallest_streaming_tile = 64;

@@ -56,8 +56,7 @@ class Relay {
   }
 
  private:
-  // On an H200 with eight threads, a 4K BGR frame goes up and is tracked in 650 us through four
-  // slots of 2 MiB, in 700 through two, and in 820 through four of 512 KiB.
+  // With fewer or smaller slots, the threads and the link wait for each other.
   static constexpr int slots = 4;
   static constexpr std::ptrdiff_t most_slot_bytes = 2 << 20;
   static constexpr std::size_t least_bytes = 256 << 10;
