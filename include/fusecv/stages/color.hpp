@@ -147,7 +147,8 @@ struct FromHsv : ColorOp {
     constexpr bool bytes = detail::is_byte<T>;
     float sector = 0;
     if constexpr (bytes) {
-      sector = multiply(static_cast<float>(p[0] < 180 ? p[0] : p[0] - 180), 1 / 30.0F);
+      sector = multiply(static_cast<float>(detail::choose<int>(p[0] >= 180, p[0] - 180, p[0])),
+                        1 / 30.0F);
     } else {
       const float turns = multiply(p[0], 1 / 360.0F);
       sector = multiply(turns - detail::round_down(turns), 6);
