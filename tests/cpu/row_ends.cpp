@@ -152,6 +152,12 @@ TEST_CASE("window engines on interleaved channels") {
   stage_matches<fc::Bgr8>(fc::blur<18, 4>(), [](Mat in, cv::Mat& out) {
     cv::blur(in, out, {18, 4});
   });
+  for (const int width : {1, 2, 16, 17, 33}) {
+    const int height = 1 + width % 7;
+    stage_matches<fc::Bgr8>(fc::dilate<33, 7>(fc::Size{width, height}), [=](Mat in, cv::Mat& out) {
+      cv::dilate(in, out, cv::Mat::ones(height, width, CV_8U));
+    });
+  }
   stage_matches<fc::Bgr8>(fc::erode<5>(fc::MORPH_ELLIPSE), [](Mat in, cv::Mat& out) {
     cv::erode(in, out, cv::getStructuringElement(cv::MORPH_ELLIPSE, {5, 5}));
   });

@@ -20,7 +20,7 @@ struct Engine {
 
 /// How many samples a line has before its first pixel, and at least as many after its last block.
 template <class Op, int Step>
-inline constexpr int margin_of = round_up(Op::radius_x* Step, block / 2);
+inline constexpr int margin_of = round_up(int{Op::radius_x} * Step, block / 2);
 
 template <class T, int Radius>
 struct Lines {

@@ -4,6 +4,7 @@
 #include <fusecv/cpu/byte_sums.hpp>
 #include <fusecv/stages/moments.hpp>
 #include <fusecv/stages/statistics.hpp>
+#include <numeric>
 
 namespace fusecv::detail::cpu {
 
@@ -38,6 +39,29 @@ void reduce_row(const Op& op, typename Op::Total& total, int y, int width, Row<P
 inline void reduce_row(const ops::CountNonZero& /*op*/, ops::CountNonZero::Total& total, int /*y*/,
                        int width, Row<Gray8> row) {
   total += count_nonzero_bytes(row.samples, width);
+}
+
+/// A compiler may not reorder a sum of floats, so the lanes' sums are written out.
+inline double sum_floats(const float* samples, int count) {
+  constexpr int sums = 16;
+  Array<double, sums> parts{};
+  const int whole = count / sums * sums;
+  vectorized([=, &parts] {
+    Array<double, sums> local{};
+    for (std::ptrdiff_t x = 0; x < whole; x += sums) {
+      FUSECV_ALWAYS_UNROLL
+      for (int i = 0; i < sums; ++i) local[i] += samples[x + i];
+    }
+    parts = local;
+  });
+  return std::accumulate(samples + whole, samples + count,
+                         std::accumulate(parts.begin(), parts.end(), 0.0));
+}
+
+template <int Count, Color Space, class Total>
+void reduce_row(const ops::ChannelSums<Pixel<float, Count, Space>>& /*op*/, Total& total, int /*y*/,
+                int width, Row<Pixel<float, Count, Space>> row) {
+  for (int c = 0; c < Count; ++c) total[c] += sum_floats(row.plane(c), width);
 }
 
 template <int Count, Color Space>

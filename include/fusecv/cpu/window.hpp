@@ -7,6 +7,7 @@
 #include <fusecv/cpu/engine_direct.hpp>
 #include <fusecv/cpu/engine_element.hpp>
 #include <fusecv/cpu/engine_gaussian.hpp>
+#include <fusecv/cpu/engine_rectangle.hpp>
 #include <fusecv/stages/morphology.hpp>
 
 namespace fusecv::detail::cpu {
@@ -29,6 +30,12 @@ template <class P, class X, class Y, class Rounding, int Step>
 struct EngineOf<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step,
                 std::enable_if_t<std::is_integral_v<typename Rounding::Sum>>> {
   using type = BoxEngine<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step>;
+};
+
+template <MorphType Type, class P, class X, class Y, ops::Samples Known, int Step>
+struct EngineOf<ops::RectMorphology<Type, P, X, Y, Known>, Step,
+                std::enable_if_t<(X::taps + Y::taps >= least_rectangle_taps)>> {
+  using type = RectangleEngine<ops::RectMorphology<Type, P, X, Y, Known>, Step>;
 };
 
 template <MorphType Type, class P, int Width, int Height, int Step>
