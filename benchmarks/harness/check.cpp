@@ -33,25 +33,20 @@ const Expected& expected_of(const Case& which, const Entry& oracle) {
   throw std::runtime_error(message.str());
 }
 
-/// Returns how many samples are beyond the tolerance.
 template <class Sample>
-double compare(const Frame& actual, const Frame& expected, const Job& job) {
+void compare(const Frame& actual, const Frame& expected, const Job& job) {
   const int channels = expected.format.channels;
-  const double allowed = job.stray_share * expected.width * expected.height * channels;
-  double strays = 0;
   for (int y = 0; y < expected.height; ++y) {
     const Sample* got = actual.row<Sample>(y);
     const Sample* wanted = expected.row<Sample>(y);
     if (std::memcmp(got, wanted, expected.row_bytes()) == 0) continue;
     for (int i = 0; i < expected.width * channels; ++i) {
       if (std::abs(static_cast<double>(got[i]) - wanted[i]) <= job.tolerance) continue;
-      if (++strays <= allowed) continue;
       mismatch("channel " + std::to_string(i % channels) + " at (" + std::to_string(i / channels) +
                    "," + std::to_string(y) + ")",
                got[i], wanted[i]);
     }
   }
-  return strays;
 }
 
 void compare(const Numbers& actual, const Numbers& expected) {
@@ -82,10 +77,10 @@ Counters check(const Case& which, const Frame& output, const Numbers& numbers) {
   if (oracle == nullptr) return {{"unchecked", 1}};
   const Expected& expected = expected_of(which, *oracle);
   compare(numbers, expected.numbers);
-  const double strays = with_sample(which.job->output.depth, [&](auto sample) {
-    return compare<decltype(sample)>(output, expected.images.out, *which.job);
+  with_sample(which.job->output.depth, [&](auto sample) {
+    compare<decltype(sample)>(output, expected.images.out, *which.job);
   });
-  return strays > 0 ? Counters{{"stray_samples", strays}} : Counters{};
+  return {};
 }
 
 Counters audit(const Case& which, const Frame& output, const Task& task) {

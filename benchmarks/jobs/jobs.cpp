@@ -79,9 +79,7 @@ void add_windows(Table& jobs) {
                "median5", "adaptive_mean15", "dilate3", "dilate15", "dilate31", "dilate127",
                "dilate7_ellipse", "erode5", "open5", "gradient3"});
   jobs.stages({&gray}, u8c1, {"sep_filter7", "filter2d7"}, one_level);
-  // Its mean is a float filter's, so within one level; next to the threshold, that flips a pixel.
   jobs.stages({&gray}, u8c1, {"adaptive_gauss15"});
-  jobs.back().stray_share = 1e-5;
   jobs.stages({&gray}, s16c1, {"sobel3", "scharr"});
   jobs.stages({&gray}, f32c1, {"box5_sum"});
   jobs.stages({&rgba}, u8c4, {"box5_rgba", "erode5_rgba"});

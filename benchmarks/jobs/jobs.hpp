@@ -31,8 +31,7 @@ struct Job {
   std::string work{};  ///< The job whose entry serves an implementation that has none for this one
   int items = 1;
   Size (*output_size)(Size input) = [](Size size) { return size; };  ///< Of one item
-  double tolerance = 0;    ///< Of output samples against CPU OpenCV
-  double stray_share = 0;  ///< Of output samples, that may be beyond the tolerance
+  double tolerance = 0;  ///< Of output samples against CPU OpenCV
   bool in_place = false;
   bool gpu_only = false;
   bool retyped =
