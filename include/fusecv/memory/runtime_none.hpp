@@ -1,4 +1,4 @@
-// The runtime of a build without CUDA. See runtime_cuda.hpp for what each name means.
+// The runtime of a build without CUDA. The headers named *_cuda.hpp say what each name means.
 #pragma once
 
 #include <fusecv/core/error.hpp>
