@@ -49,6 +49,9 @@ void misuse(fc::ImageView<fc::Gray8> image) {
   fc::largestBlobs<257>();
 #elif MISTAKE == 19  // case: a mask must be Gray8
   bgr | fc::blobs();
+#elif MISTAKE == 20  // case: a filter2D kernel in rows is an array .Height..Width.
+  const float rows[3][5] = {};
+  fc::filter2D<3, 5>(rows);
 #else
   fc::Pipeline{~gray}(image, image);
 #endif

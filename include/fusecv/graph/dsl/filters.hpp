@@ -76,6 +76,19 @@ Array<float, Count> read_taps(const Values& values, const char* what) {
   return taps;
 }
 
+template <int Width, int Height, class Values>
+Array<float, Width * Height> read_kernel(const Values& values) {
+  if constexpr (std::rank_v<Values> == 2) {
+    static_assert(std::extent_v<Values, 0> == Height && std::extent_v<Values, 1> == Width,
+                  "fusecv: a filter2D kernel in rows is an array [Height][Width].");
+    Array<float, Width * Height> taps{};
+    for (int i = 0; i < taps.size; ++i) taps[i] = static_cast<float>(values[i / Width][i % Width]);
+    return taps;
+  } else {
+    return read_taps<Width * Height>(values, "the kernel");
+  }
+}
+
 }  // namespace detail
 
 /// A sigma of 0 follows from the size; a sigmaY of 0 is sigmaX.
@@ -148,10 +161,11 @@ auto sepFilter2D(const X& kernelX, const Y& kernelY, double delta = 0, const Bor
   return sepFilter2D<void, Width, Height>(kernelX, kernelY, delta, border);
 }
 
-/// The kernel is a braced list or a container of Width * Height numbers, row by row.
+/// The kernel is an array [Height][Width], or a braced list or container of its numbers, row by
+/// row.
 template <class To, int Width, int Height = Width, class Kernel = std::initializer_list<double>>
 auto filter2D(const Kernel& kernel, double delta = 0, const Border& border = {}) {
-  const auto taps = detail::read_taps<Width * Height>(kernel, "the kernel");
+  const auto taps = detail::read_kernel<Width, Height>(kernel);
   return stage([=](auto source) {
     using E = decltype(source);
     using Op = ops::DenseFilter<detail::PixelOf<E>, detail::TargetSample<To, E>, Width, Height>;
