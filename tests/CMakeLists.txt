@@ -8,8 +8,8 @@ find_package(OpenCV REQUIRED COMPONENTS core imgproc)
 
 set(suites
   stages/color stages/points stages/byte_filters stages/windows stages/morphology stages/sinks
-  stages/samplers stages/cameras stages/objects stages/matching fusion/gray_chains fusion/color_chains fusion/pipeline
-  fusion/inspection memory/batches)
+  stages/samplers stages/cameras stages/objects stages/matching stages/holes
+  fusion/gray_chains fusion/color_chains fusion/pipeline fusion/inspection memory/batches)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE suite_sources)
 list(TRANSFORM suites REPLACE ".*/" "")
 set(support_sources support/main.cpp support/harness.cpp support/oracles.cpp support/chain.cpp)

@@ -72,6 +72,16 @@ TEST_CASE("a sampler reads whole words of colour, through point stages, up to ea
           });
 }
 
+TEST_CASE("a letterbox of a frame that already fits only pads it") {
+  const cv::Mat image = random_image({131, 20}, CV_8UC3);
+  for (const cv::Size& margin : {cv::Size(0, 0), cv::Size(0, 5), cv::Size(7, 0)}) {
+    cv::Mat expected;
+    cv::copyMakeBorder(image, expected, margin.height, margin.height, margin.width, margin.width,
+                       cv::BORDER_CONSTANT, cv::Scalar::all(114));
+    gives(frame | fc::letterbox({expected.cols, expected.rows}), {image}, expected);
+  }
+}
+
 TEST_CASE("the resize grid") {
   const cv::Mat ramp = cv::Mat_<std::uint8_t>({1, 4}, {0, 80, 160, 240});
   const auto gray = fc::input<fc::Gray8>();

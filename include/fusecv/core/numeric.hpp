@@ -44,6 +44,20 @@ FUSECV_INLINE T choose(bool condition, T a, T b) {
 /// a * b + c with one rounding.
 FUSECV_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 
+/// The same, but an `a` of zero adds nothing even if `b` is NaN or infinite. Given a condition,
+/// compilers would put the load of `b` behind a branch.
+FUSECV_INLINE float multiply_add_unless_zero(float a, float b, float c) {
+#if defined(__CUDA_ARCH__)
+  asm("{ .reg .pred p; setp.neu.f32 p, %1, 0f00000000; @p fma.rn.f32 %0, %1, %2, %0; }"
+      : "+f"(c)
+      : "f"(a), "f"(b));
+  return c;
+#else
+  const int unless_zero = -(bit_cast<int>(a) & 0x7fffffff) >> 31;
+  return multiply_add(a, bit_cast<float>(bit_cast<int>(b) & unless_zero), c);
+#endif
+}
+
 /// a * b, rounded: never contracted into a later addition.
 FUSECV_INLINE float multiply(float a, float b) {
 #if defined(__CUDA_ARCH__)

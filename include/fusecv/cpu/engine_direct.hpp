@@ -1,6 +1,7 @@
 // The engines for any window: they call the op at every sample.
 #pragma once
 
+#include <algorithm>
 #include <fusecv/cpu/neighbourhood.hpp>
 
 namespace fusecv::detail::cpu {
@@ -11,10 +12,21 @@ class DenseEngine : public Engine {
 
  public:
   void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
-    vectorized([op, &in, out] {
+    if constexpr (Op::skips_zeros) {
+      if (std::find(op.taps.begin(), op.taps.end(), 0.0F) == op.taps.end())
+        return fill([op](Around at) { return op.template weigh<false>(at); }, in, out);
+    }
+    fill(op, in, out);
+  }
+
+ private:
+  template <class Filter>
+  static void fill(const Filter& filter, const Neighbourhood<Op>& in,
+                   typename Op::Output::Sample* out) {
+    vectorized([filter, &in, out] {
       const auto lines = in.lines();
       fill_blocks(line_at(out), in.count, [&](std::ptrdiff_t x) {
-        return gray(op(Around{lines, x}));
+        return gray(filter(Around{lines, x}));
       });
     });
   }

@@ -183,7 +183,9 @@ class ResizeSource {
       return source_.fetch(context, {row, 0, grid_.across.length});
     };
     const Out inside = out_.from(content_.x);
-    if (halves()) {
+    if (grid_.keeps_size()) {
+      copy_row(row_of(y), content_.width, inside);
+    } else if (halves()) {
       if constexpr (may_halve) halver_.resize(y, row_of, inside);
     } else if constexpr (by_area) {
       gather_row<S>(context, span, out_);

@@ -8,18 +8,23 @@ namespace fusecv::ops {
 
 struct GaussianLabel {
   static constexpr const char* name = "GaussianBlur";
+  static constexpr bool has_zero_taps = false;
 };
 struct BoxLabel {
   static constexpr const char* name = "boxFilter";
+  static constexpr bool has_zero_taps = false;
 };
 struct SeparableLabel {
   static constexpr const char* name = "sepFilter2D";
+  static constexpr bool has_zero_taps = true;
 };
 struct SobelLabel {
   static constexpr const char* name = "Sobel";
+  static constexpr bool has_zero_taps = true;
 };
 struct ScharrLabel {
   static constexpr const char* name = "Scharr";
+  static constexpr bool has_zero_taps = true;
 };
 
 using RealTaps = Array<double, max_window_taps>;

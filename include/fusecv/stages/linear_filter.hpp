@@ -123,7 +123,17 @@ struct IntegerBoxRounding {
   float scale;
 };
 
-/// `Label` only carries the stage's name.
+/// `SkipsZeros` keeps a NaN or an infinity under a tap of zero out of the sum.
+template <bool SkipsZeros, class Sum, class Tap, class Value>
+FUSECV_INLINE Sum add_tap(Sum sum, Tap tap, Value value) {
+  if constexpr (SkipsZeros) {
+    return detail::multiply_add_unless_zero(tap, value, sum);
+  } else {
+    return add_product(sum, tap, value);
+  }
+}
+
+/// `Label` has the stage's `name`, and whether it `has_zero_taps`.
 template <class Label, class P, class X, class Y, class Rounding>
 struct SeparableFilter : WindowOp<P> {
   using Tap = typename Rounding::Tap;
@@ -132,6 +142,8 @@ struct SeparableFilter : WindowOp<P> {
   static constexpr const char* name = Label::name;
   static constexpr Form form = Form::separable;
   static constexpr bool byte_taps = detail::is_byte<Tap>;
+  static constexpr bool skips_zeros =
+      Label::has_zero_taps && std::is_floating_point_v<typename P::Sample>;
   static constexpr int radius_x = X::radius;
   static constexpr int radius_y = Y::radius;
 
@@ -142,7 +154,7 @@ struct SeparableFilter : WindowOp<P> {
   template <class At>
   FUSECV_INLINE Column down(At at) const {
     return y.fold(Column{}, [&](Column sum, int tap) {
-      return add_product(sum, taps_y[tap], at(tap - radius_y));
+      return add_tap<skips_zeros>(sum, taps_y[tap], at(tap - radius_y));
     });
   }
 
@@ -150,7 +162,7 @@ struct SeparableFilter : WindowOp<P> {
   FUSECV_INLINE auto across(At at) const {
     using Sum = typename Rounding::Sum;
     return rounding(x.fold(Sum{}, [&](Sum sum, int tap) {
-      return add_product(sum, taps_x[tap], at(tap - radius_x));
+      return add_tap<skips_zeros>(sum, taps_x[tap], at(tap - radius_x));
     }));
   }
 
@@ -169,6 +181,7 @@ struct DenseFilter : WindowOp<P> {
   using Output = typename P::template With<Out>;
   static constexpr const char* name = "filter2D";
   static constexpr Form form = Form::dense;
+  static constexpr bool skips_zeros = std::is_floating_point_v<typename P::Sample>;
   static constexpr int radius_x = Axis<Width>::radius;
   static constexpr int radius_y = Axis<Height>::radius;
 
@@ -179,12 +192,18 @@ struct DenseFilter : WindowOp<P> {
 
   template <class At>
   FUSECV_INLINE Out operator()(At at) const {
+    return weigh<skips_zeros>(at);
+  }
+
+  template <bool SkipsZeros, class At>
+  FUSECV_INLINE Out weigh(At at) const {
     float sum = delta;
     FUSECV_ALWAYS_UNROLL
     for (int row = 0; row < Height; ++row) {
       FUSECV_ALWAYS_UNROLL
       for (int column = 0; column < Width; ++column) {
-        sum = add_product(sum, taps[row * Width + column], at(column - radius_x, row - radius_y));
+        sum = add_tap<SkipsZeros>(sum, taps[row * Width + column],
+                                  at(column - radius_x, row - radius_y));
       }
     }
     return saturate_cast<Out>(sum);

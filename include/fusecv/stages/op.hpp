@@ -163,6 +163,9 @@ struct WindowOp : Op {
   static constexpr bool ordering = false;
   /// The op is an exact weighted sum with 8-bit `taps_x` and `taps_y`, followed by `rounding`.
   static constexpr bool byte_taps = false;
+  /// The op takes care to ignore the samples under its zero taps. A dense one has `taps`, and
+  /// `weigh<false>(at)` for when none is zero.
+  static constexpr bool skips_zeros = false;
   using Source = P;
 
   explicit WindowOp(const Border& border)

@@ -227,8 +227,18 @@ struct ResizeGrid {
   FUSECV_INLINE ResizeGrid(Size source, Size output)
       : across(source.width, output.width), down(source.height, output.height) {}
 
+  FUSECV_INLINE bool keeps_size() const { return across.whole == 1 && down.whole == 1; }
+
+  /// Mixing would spread a NaN or an infinity even with a weight of zero. OpenCV copies.
+  template <class P, Interpolation Method>
+  FUSECV_INLINE bool must_copy() const {
+    return std::is_floating_point_v<typename P::Sample> && Method == Interpolation::linear &&
+           keeps_size();
+  }
+
   template <class P, Interpolation Method>
   FUSECV_INLINE bool has_squares() const {
+    if (must_copy<P, Method>()) return false;
     return Method == Interpolation::linear ||
            (across.whole == 2 && down.whole == 2 && P::channels != 2);
   }
@@ -253,6 +263,7 @@ struct ResizeGrid {
     if constexpr (Method == Interpolation::nearest) {
       return source(Point{across.nearest(at.x), down.nearest(at.y)});
     } else if constexpr (Method == Interpolation::linear) {
+      if (must_copy<P, Method>()) return source(at);
       return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
     } else {
       if (has_squares<P, Method>()) return halve<P>(at, source);
@@ -323,6 +334,10 @@ struct FitInBox : SizedSampler<P> {
     const Point inside{at.x - grid.content.x, at.y - grid.content.y};
     if (!Rect{inside.x, inside.y, 1, 1}.inside(grid.content.size())) return pixel_of<P>(padding);
     return grid.resize.template sample<P, Method>(inside, source);
+  }
+
+  FUSECV_INLINE bool has_squares(const Grid& grid) const {
+    return grid.resize.template has_squares<P, Method>();
   }
 
   // The padding blends the middle of the source, and drops the result.
