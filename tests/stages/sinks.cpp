@@ -107,6 +107,11 @@ TEST_CASE("countNonZero") {
 
 TEST_CASE("sum") {
   matches(fc::input<fc::Bgra8>() | fc::sum(mask), [](Mat in, Mat m) { return opencv_sum(in, m); });
+  const auto bgra = fc::input<fc::Bgra8>();
+  matches(bgra | fc::sum(), [](Mat in) { return opencv_sum(in); });
+  matches(~bgra | fc::sum(), [](Mat in) { return opencv_sum(~in); });
+  gives(bgra | fc::sum(), {cv::Mat(2, 1001, CV_8UC4, cv::Scalar(255, 254, 253, 1))},
+        numbers(std::vector<double>{2002 * 255.0, 2002 * 254.0, 2002 * 253.0, 2002}));
   matches(fc::input<fc::Gray16s>() | fc::sum(), [](Mat in) { return opencv_sum(in); });
   matches(
       fc::input<fc::Gray32f>() | fc::sum(), [](Mat in) { return opencv_sum(cv::Mat_<double>(in)); },

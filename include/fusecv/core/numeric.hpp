@@ -128,6 +128,14 @@ FUSECV_INLINE int round_within(float value, float limit) {
 #endif
 }
 
+/// The smaller of a number and a positive limit. Their bits order alike, and compilers vectorise a
+/// minimum of integers in one instruction.
+template <class Real>
+FUSECV_INLINE Real at_most(Real value, Real limit) {
+  using Bits = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
+  return bit_cast<Real>(smaller(bit_cast<Bits>(value), bit_cast<Bits>(limit)));
+}
+
 /// floorf, which compilers do not vectorise by default.
 FUSECV_INLINE float round_down(float value) {
 #if defined(__CUDA_ARCH__)
@@ -154,7 +162,7 @@ FUSECV_INLINE T saturate_cast(From value) {
     const Real clamped = fmin(fmax(static_cast<Real>(value), low), high);
 #else
     const Real raised = detail::choose<Real>(value > low, value, low);
-    const Real clamped = detail::choose(raised < high, raised, high);
+    const Real clamped = detail::at_most(raised, high);
 #endif
     if constexpr (std::is_same_v<Real, float>) {
       return static_cast<T>(detail::round_small(clamped));

@@ -73,6 +73,37 @@ void reduce_row(const ops::ChannelSums<BytePixel<Count, Space>>& /*op*/, Total& 
   for (int c = 0; c < Count; ++c) total[c] += sum_bytes(row.plane(c), width);
 }
 
+/// Whether the op, with no mask, is fastest on an interleaved row.
+template <class Op>
+inline constexpr bool sums_words = false;
+template <Color Space>
+inline constexpr bool sums_words<ops::ChannelSums<BytePixel<4, Space>>> = true;
+
+/// Each half of a word sums one channel, for as long as it cannot overflow.
+template <Color Space, class Total>
+void reduce_row(const ops::ChannelSums<BytePixel<4, Space>>& /*op*/, Total& total, int /*y*/,
+                int width, Row<BytePixel<4, Space>, Channels::interleaved> row) {
+  vectorized([=, &total] {
+    constexpr int most_in_a_half = 256;
+    Total local = total;
+    for (int first = 0; first < width; first += most_in_a_half) {
+      Word even = 0, odd = 0;
+      const auto add = [&](std::ptrdiff_t x) {
+        Word pixel;
+        std::memcpy(&pixel, row.from(first).samples + 4 * x, sizeof(pixel));
+        even += pixel & 0x00ff00ff;
+        odd += pixel >> 8 & 0x00ff00ff;
+      };
+      const int length = smaller(width - first, most_in_a_half);
+      const std::ptrdiff_t whole = whole_blocks<block / 4>(length);
+      for (std::ptrdiff_t x = 0; x < whole; ++x) add(x);
+      for (std::ptrdiff_t x = whole; x < length; ++x) add(x);
+      for (int c = 0; c < 4; ++c) local[c] += (c % 2 == 0 ? even : odd) >> c / 2 * 16 & 0xffff;
+    }
+    total = local;
+  });
+}
+
 template <int Count, Color Space, class Total>
 void reduce_row(const ops::MeanAndDeviation<BytePixel<Count, Space>>& /*op*/, Total& total,
                 int /*y*/, int width, Row<BytePixel<Count, Space>> row) {

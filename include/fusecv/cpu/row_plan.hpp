@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fusecv/cpu/points_x86.hpp>
+#include <fusecv/cpu/reductions.hpp>
 #include <fusecv/cpu/window.hpp>
 #include <fusecv/graph/program.hpp>
 
@@ -24,7 +25,7 @@ constexpr bool stores_pixels() {
 /// Steps of one type and level may share a row at run time, so they share a plan.
 struct RowFacts {
   /// Splitting channels costs more than most stages. They stay together on the way back from a
-  /// store, as far as the steps treat them alike.
+  /// store or a sum of words, as far as the steps treat them alike.
   bool interleaved;
   /// Some loop runs on to the end of the last block, so the row must be scratch.
   bool padded;
@@ -64,7 +65,8 @@ constexpr void add_needs(Facts& facts, Ints<Ks...> /*arguments*/) {
   if constexpr (S::kind != ops::Kind::input && !S::gathered) {
     own.interleaved = own.interleaved && keeps_channels_together<S>(Ints<Ks...>{});
   }
-  const bool together = stores_pixels<S>() || (own.interleaved && !S::gathered);
+  const bool together = stores_pixels<S>() || (sums_words<typename S::Op> && S::Node::arity == 1) ||
+                        (own.interleaved && !S::gathered);
   const bool overruns =
       S::kind == ops::Kind::projection || (S::kind == ops::Kind::store && !stores_pixels<S>());
   const int arguments[] = {S::template Argument<Ks>::first_alike..., 0};
