@@ -31,7 +31,9 @@ void misuse(fc::ImageView<fc::Gray8> image) {
   fc::Pipeline{bgr | fc::centroid()}(image);
 #elif MISTAKE == 10  // case: an output image's pixel type is not the one that the chain makes
   fc::Pipeline{gray | fc::convertTo<float>()}(image, image);
-#elif MISTAKE == 11  // case: with one image per input, then one per stored expression
+  // clang-format off
+#elif MISTAKE == 11  // case: call a pipeline with one image per input, then one per stored expression
+  // clang-format on
   fc::Pipeline{~gray}(image);
 #elif MISTAKE == 12  // case: an output cannot be a view of const pixels
   fc::Pipeline{~gray}(image, fc::ImageView<const fc::Gray8>(image));
