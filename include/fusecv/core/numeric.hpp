@@ -75,12 +75,20 @@ FUSECV_INLINE double multiply_double(double a, double b) {
 #endif
 }
 
+/// The smaller of a number and a positive limit. Their bits order alike, and compilers vectorise a
+/// minimum of integers in one instruction.
+template <class Real>
+FUSECV_INLINE Real at_most(Real value, Real limit) {
+  using Bits = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
+  return bit_cast<Real>(smaller(bit_cast<Bits>(value), bit_cast<Bits>(limit)));
+}
+
 /// Clamps to 0 to 1, which the GPU does for nothing. NaN gives 0.
 FUSECV_INLINE float clamp_to_unit(float value) {
 #if defined(__CUDA_ARCH__)
   return __saturatef(value);
 #else
-  return choose(value > 0, choose(value < 1, value, 1.0F), 0.0F);
+  return choose(value > 0, at_most(value, 1.0F), 0.0F);
 #endif
 }
 
@@ -121,19 +129,11 @@ FUSECV_INLINE int round_within(float value, float limit) {
   return static_cast<int>(rintf(fminf(fmaxf(value, -limit), limit)));
 #else
   const float raised = choose(value > -limit, value, -limit);
-  const float clamped = choose(raised < limit, raised, limit);
+  const float clamped = at_most(raised, limit);
   // What is left beside an even number rounds as the whole does.
   const int even = static_cast<int>(clamped) & ~1;
   return even + round_small(clamped - static_cast<float>(even));
 #endif
-}
-
-/// The smaller of a number and a positive limit. Their bits order alike, and compilers vectorise a
-/// minimum of integers in one instruction.
-template <class Real>
-FUSECV_INLINE Real at_most(Real value, Real limit) {
-  using Bits = std::conditional_t<sizeof(Real) == sizeof(int), int, std::int64_t>;
-  return bit_cast<Real>(smaller(bit_cast<Bits>(value), bit_cast<Bits>(limit)));
 }
 
 /// floorf, which compilers do not vectorise by default.

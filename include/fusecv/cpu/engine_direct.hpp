@@ -11,9 +11,14 @@ class DenseEngine : public Engine {
   using Around = SamplesAround<typename Op::Source::Sample, Op::radius_y, Step>;
 
  public:
+  void prepare([[maybe_unused]] const Op& op) {
+    if constexpr (Op::skips_zeros)
+      has_zero_tap_ = std::find(op.taps.begin(), op.taps.end(), 0.0F) != op.taps.end();
+  }
+
   void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
     if constexpr (Op::skips_zeros) {
-      if (std::find(op.taps.begin(), op.taps.end(), 0.0F) == op.taps.end())
+      if (!has_zero_tap_)
         return fill([op](Around at) { return op.template weigh<false>(at); }, in, out);
     }
     fill(op, in, out);
@@ -30,6 +35,8 @@ class DenseEngine : public Engine {
       });
     });
   }
+
+  bool has_zero_tap_ = true;
 };
 
 template <class Op, int Step>

@@ -167,7 +167,7 @@ class ResizeSource {
   void prepare(const Context<Root>& context) {
     source_.prepare(context);
     if constexpr (!by_area) {
-      if (!halves()) resizer_.prepare(grid_);
+      if (!grid_.keeps_size() && !halves()) resizer_.prepare(grid_);
     }
     if constexpr (Boxed) {
       const P color = ops::pixel_of<P>(S::op(context.tree).padding);
