@@ -120,6 +120,8 @@ TEST_CASE("medianBlur") {
   median<fc::Gray8, 5>();
   median<fc::Gray16, 5>();
   median<fc::Gray32f, 3>();
+  matches(fc::input<fc::Gray32f>() | fc::convertTo<float>(1, -0.5) | fc::medianBlur<5>(),
+          [](Mat in, cv::Mat& out) { cv::medianBlur(in - 0.5, out, 5); });
 }
 
 TEST_CASE("the 5x5 median network is right for every order") {

@@ -8,13 +8,22 @@ namespace fusecv::ops {
 template <class V>
 FUSECV_INLINE void order(V& low, V& high) {
   const V least = lanes::min(low, high);
-  high = lanes::max(high, low);  // so that floats share one comparison
+  high = lanes::max(high, low);
   low = least;
 }
 
 template <class V>
 FUSECV_INLINE void sort(V& a, V& b, V& c) {
+#if defined(__CUDA_ARCH__)
+  // From sm_90, the least or greatest of three is one instruction.
+  const V least = lanes::min(lanes::min(a, b), c);
+  const V greatest = lanes::max(lanes::max(a, b), c);
+  b = lanes::bit_xor(lanes::bit_xor(lanes::bit_xor(a, b), c), lanes::bit_xor(least, greatest));
+  a = least;
+  c = greatest;
+#else
   order(a, b), order(b, c), order(a, b);
+#endif
 }
 
 template <class V>
@@ -44,6 +53,19 @@ struct Median : WindowOp<P> {
 
   template <class At>
   FUSECV_INLINE auto operator()(At at) const {
+    if constexpr (std::is_floating_point_v<typename P::Sample>) {
+      // Floats order as their bits do, once those of the negative ones are turned round.
+      const auto turned = [](int bits) { return bits ^ (bits >> 31 & detail::highest<int>); };
+      return detail::bit_cast<float>(turned(
+          middle([&](int dx, int dy) { return turned(detail::bit_cast<int>(at(dx, dy))); })));
+    } else {
+      return middle(at);
+    }
+  }
+
+ private:
+  template <class At>
+  FUSECV_INLINE static auto middle(At at) {
     decltype(at(0, 0)) v[Side][Side];
     FUSECV_ALWAYS_UNROLL
     for (int i = 0; i < Side * Side; ++i) {
