@@ -14,8 +14,14 @@ class Int128 {
       : low_(static_cast<std::uint64_t>(value)), high_(value < 0 ? ~std::uint64_t{0} : 0) {}
 
   FUSECV_INLINE Int128& operator+=(Int128 other) {
+#if defined(__CUDA_ARCH__)
+    asm("{ .reg .u64 low; add.cc.u64 low, %0, %2; addc.u64 %1, %1, %3; mov.u64 %0, low; }"
+        : "+l"(low_), "+l"(high_)
+        : "l"(other.low_), "l"(other.high_));
+#else
     low_ += other.low_;
     high_ += other.high_ + (low_ < other.low_ ? 1 : 0);
+#endif
     return *this;
   }
 
