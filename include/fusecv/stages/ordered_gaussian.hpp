@@ -13,7 +13,6 @@ inline constexpr int most_exact_gaussian_taps = 9;
 template <class P, int Taps>
 struct OrderedGaussian : WindowOp<P> {
   static constexpr const char* name = GaussianLabel::name;
-  static constexpr Form form = Form::dense;
   static constexpr int radius = Axis<Taps>::radius;
 
   OrderedGaussian() : WindowOp<P>(BORDER_REPLICATE) {
@@ -28,6 +27,7 @@ struct OrderedGaussian : WindowOp<P> {
 template <int Taps>
 struct GaussianAcross : OrderedGaussian<Gray8, Taps> {
   using Output = Gray32f;
+  static constexpr Form form = Form::dense;
   static constexpr int radius_x = Taps / 2;
   static constexpr int radius_y = 0;
 
@@ -45,16 +45,23 @@ struct GaussianAcross : OrderedGaussian<Gray8, Taps> {
 template <int Taps>
 struct GaussianDown : OrderedGaussian<Gray32f, Taps> {
   using Output = Gray8;
+  using Column = float;
+  static constexpr Form form = Form::separable;
   static constexpr int radius_x = 0;
   static constexpr int radius_y = Taps / 2;
 
   template <class At>
-  FUSECV_INLINE std::uint8_t operator()(At at) const {
-    float sum = detail::multiply(this->from_centre[0], at(0, 0));
+  FUSECV_INLINE float down(At at) const {
+    float sum = detail::multiply(this->from_centre[0], at(0));
     FUSECV_ALWAYS_UNROLL
     for (int dy = 1; dy <= radius_y; ++dy)
-      sum = add_product(sum, this->from_centre[dy], at(0, dy) + at(0, -dy));
-    return saturate_cast<std::uint8_t>(sum);
+      sum = add_product(sum, this->from_centre[dy], at(dy) + at(-dy));
+    return sum;
+  }
+
+  template <class At>
+  FUSECV_INLINE std::uint8_t across(At at) const {
+    return saturate_cast<std::uint8_t>(at(0));
   }
 };
 
