@@ -20,6 +20,11 @@ struct Pair {
   Word bits;
 };
 
+/// The first (0) or last (1) two pixels of a quad.
+FUSECV_INLINE Pair pair_of(Quad quad, int half) {
+  return {detail::permute(quad.bits, 0, 0x4140 + 0x0202 * half)};
+}
+
 template <class V>
 inline constexpr bool is_quad = std::is_same_v<V, Quad>;
 

@@ -33,14 +33,12 @@ class InHsvRange : public LanewiseOp {
     using V = typename P::Sample;
     const auto c = primaries<V>(p);
     if constexpr (lanes::is_quad<V>) {
-      const auto test_pair = [&](Word selector) {
-        const auto pair = [selector](V quad) {
-          return lanes::Pair{detail::permute(quad.bits, 0, selector)};
-        };
+      const auto test_pair = [&](int half) {
+        const auto pair = [half](V quad) { return lanes::pair_of(quad, half); };
         return test(table, pair(c.b), pair(c.g), pair(c.r)) * (0x8000 / beyond);
       };
       return Pixel<V, 1>{
-          lanes::spread_top_bits(detail::permute(test_pair(0x4140), test_pair(0x4342), 0x7531))};
+          lanes::spread_top_bits(detail::permute(test_pair(0), test_pair(1), 0x7531))};
     } else {
       return Gray8{lanes::nonzero(test<Word>(table, c.b, c.g, c.r) & beyond)};
     }

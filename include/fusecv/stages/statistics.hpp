@@ -145,6 +145,7 @@ struct MeanAndDeviation : ReductionOp {
 template <class T>
 struct Extremes : ReductionOp {
   static constexpr const char* name = "minMaxLoc";
+  static constexpr bool lanewise = true;
   using Value = decltype(+T{});
 
   /// A minimum. The maximum is kept as the minimum of the negated samples.
@@ -192,8 +193,26 @@ struct Extremes : ReductionOp {
   FUSECV_INLINE Least least(Point origin, const Run& run, const Mask& mask) const {
     Least best = identity().low;
     int offset = -1;
-    if constexpr (std::is_integral_v<T>) {
-      // The offset rides in the low bits, so one minimum finds the value and its first position.
+    // The offset rides in the low bits of an integer, so one minimum finds the value and its first
+    // position.
+    if constexpr (lanes::is_quad<SampleOfRun<Run>>) {
+      static_assert(Run::size <= 8);
+      constexpr int skipped = 1 << 13;
+      constexpr int base = Sign > 0 ? 0 : 255 * 32;
+      lanes::Pair keys{};
+      FUSECV_UNROLL
+      for (int i = 0; i < 2 * Run::size; ++i) {
+        const detail::Word skips = ~mask[i / 2][0].bits & (skipped >> 8) * 0x01010101;
+        const detail::Word tags = detail::permute(lanes::offsets<lanes::Quad>(i / 2).bits, skips,
+                                                  0x5140 + 0x2222 * (i % 2));
+        const lanes::Pair next{lanes::pair_of(run[i / 2][0], i % 2).bits *
+                                   static_cast<detail::Word>(Sign * 32) +
+                               (tags + base * 0x10001)};
+        keys = i == 0 ? next : lanes::min(keys, next);
+      }
+      const int key = static_cast<int>(lanes::min(keys.bits & 0xffff, keys.bits >> 16));
+      if (key < skipped) best.value = (key - base) >> 5, offset = key & 31;
+    } else if constexpr (std::is_integral_v<T>) {
       constexpr int skipped = 1 << 30;
       int key = skipped;
       FUSECV_UNROLL
