@@ -18,7 +18,25 @@ namespace ops {
 template <class To>
 struct FromYuv : ColorOp {
   FromYuv(YuvMatrix matrix, YuvRange range) {
-    if (matrix == YuvMatrix::bt601 && range == YuvRange::limited) return;
+    if (matrix != YuvMatrix::bt601 || range != YuvRange::limited) derive_gains(matrix, range);
+    // The levels of black and of no colour, and the rounding, all go into three constants.
+    const int green_at_zero = -128 * (green_from_u + green_from_v);
+    start = (1 << 19) - black * luma_gain + green_at_zero;
+    blue_start = -128 * blue_from_u - green_at_zero;
+    red_start = -128 * red_from_v - green_at_zero;
+  }
+
+  template <class P>
+  FUSECV_INLINE To operator()(const P& p) const {
+    const int y = lanes::max<int>(p[0], black) * luma_gain + start;
+    const auto sample = [y](int chroma) { return saturate_cast<std::uint8_t>((y + chroma) >> 20); };
+    return from_primaries<To>(sample(blue_from_u * p[1] + blue_start),
+                              sample(green_from_u * p[1] + green_from_v * p[2]),
+                              sample(red_from_v * p[2] + red_start));
+  }
+
+ private:
+  void derive_gains(YuvMatrix matrix, YuvRange range) {
     const double red = matrix == YuvMatrix::bt601 ? 0.299 : 0.2126;
     const double blue = matrix == YuvMatrix::bt601 ? 0.114 : 0.0722;
     const bool full = range == YuvRange::full;
@@ -32,23 +50,13 @@ struct FromYuv : ColorOp {
     red_from_v = fixed(chroma * (1 - red));
   }
 
-  template <class P>
-  FUSECV_INLINE To operator()(const P& p) const {
-    const int y = lanes::max(p[0] - black, 0) * luma_gain;
-    const int u = p[1] - 128;
-    const int v = p[2] - 128;
-    const auto sample = [](int value) { return saturate_cast<std::uint8_t>(descale<20>(value)); };
-    return from_primaries<To>(sample(y + blue_from_u * u),
-                              sample(y + green_from_u * u + green_from_v * v),
-                              sample(y + red_from_v * v));
-  }
-
   int black = 16;
   int luma_gain = 1220542;
   int blue_from_u = 2116026;
   int green_from_u = -409993;
   int green_from_v = -852492;
   int red_from_v = 1673527;
+  int start = 0, blue_start = 0, red_start = 0;
 };
 
 /// Y as it is, like cv::COLOR_YUV2GRAY_NV12.
