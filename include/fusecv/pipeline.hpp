@@ -203,11 +203,12 @@ class Pipeline {
     if constexpr (sizeof...(Views) == images && (detail::is_view<Views> && ...)) {
       const detail::Argument arguments[] = {detail::argument_of(views)...};
       call.staged = staged != nullptr;
-      run(call.staged ? staged : &detail::run_fused<(is_batch<Views> || ...), Root>, call, result,
-          arguments);
+      constexpr bool lists = (is_batch<Views> || ...);
+      run<lists>(call.staged ? staged : &detail::run_fused<lists, Root>, call, result, arguments);
     }
   }
 
+  template <bool Lists>
   void run(Launcher launcher, detail::Call call, [[maybe_unused]] Result& result,
            const detail::Argument* arguments) const {
     const Root& tree = *state().tree;
@@ -227,7 +228,8 @@ class Pipeline {
     }
     constexpr bool pixelwise = Program::levels == 1 && Program::passes == 1 && !Program::gathers &&
                                !Program::projects && !Root::has_global;
-    resources.around(call, pixelwise && !call.staged, [&] { launcher(tree, resources, call); });
+    resources.around<Lists>(call, pixelwise && !call.staged,
+                            [&] { launcher(tree, resources, call); });
     if (call.results != nullptr) call.results->end(resources.job.items(), call.dry);
   }
 

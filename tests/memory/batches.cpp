@@ -77,12 +77,13 @@ TEST_CASE("a list of images of different sizes, short or long, fused or staged")
 TEST_CASE("boxes in place read the original, and the last box wins") {
   const cv::Mat image = random_image({400, 60}, CV_8UC4);
   const auto blur = pipeline(rgba | fc::GaussianBlur<9>());
-  for (const int count : {1, 12, 50}) {
-    for (const fc::Memory where : {memory(), fc::Memory::host}) {
+  for (const int count : {1, 12, 50, 70}) {
+    for (const Placement where :
+         {Placement{4, 12, memory()}, {3, 5, memory()}, {4, 12, fc::Memory::host}}) {
       const std::vector<fc::Rect> boxes = random_boxes(count, image.size());
       cv::Mat expected = image.clone();
       for (const fc::Rect& box : boxes) blurred(image(to_cv(box))).copyTo(expected(to_cv(box)));
-      const Placed frame(image, {4, 12, where});
+      const Placed frame(image, where);
       const auto batch = fc::boxes(frame.view<fc::Rgba8>(), boxes);
       blur(batch, batch);
       expect_equal(frame.read(), expected);

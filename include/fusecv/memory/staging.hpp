@@ -9,6 +9,18 @@
 #include <fusecv/memory/workspace.hpp>
 
 namespace fusecv::detail {
+
+/// With more boxes than this, their whole frame is copied.
+inline constexpr int most_copied_boxes = 64;
+
+/// The boxes of an overlapped input, which a kernel is to copy to scratch.
+struct StagedBoxes {
+  Plane from, to;
+  const Rect* boxes;
+  int count;
+  int pixel_bytes;
+};
+
 inline namespace FUSECV_MODE {
 
 class Staging {
@@ -62,7 +74,7 @@ class Staging {
       use.relayed = use.staged && Relay::suits(workspace.stream(), use.area, scratch_pitch(use));
       if (backend != Backend::cuda || use.staged) continue;
       managed_ = managed_ || is_managed(use.home);
-      current(use).data = reach.gpu_address;
+      current(use).data = use.on_gpu = reach.gpu_address;
       moved_ = moved_ || reach.gpu_address != use.home.data;
     }
     separate(pixelwise);
@@ -93,10 +105,25 @@ class Staging {
   /// Boxes cover only part of an output, so the rest of it must come along.
   void copy_in(Stream stream) {
     for (const Use& use : planes_) {
-      if (!use.staged || (is_output(use) && !is_boxes(use.argument))) continue;
+      if (!use.staged || (is_output(use) ? !is_boxes(use.argument) : copies_boxes(use))) continue;
       ++copies_;
       use.relayed ? relay_.upload(stream, use.home, current(use), use.area)
                   : copy(stream, use.home, current(use), use.area);
+    }
+  }
+
+  /// Calls `copy_boxes(boxes)` with the inputs that copy_in leaves to a kernel.
+  template <class Copy>
+  void copy_boxes_in(Copy copy_boxes) {
+    for (const Use& use : planes_) {
+      if (!use.staged || !copies_boxes(use)) continue;
+      const Argument& argument = arguments_[use.argument];
+      ++copies_;
+      copy_boxes(StagedBoxes{{use.on_gpu, use.home.pitch},
+                             {current(use).data, current(use).pitch},
+                             static_cast<const Rect*>(argument.items),
+                             argument.count,
+                             argument.format->plane[0].bytes});
     }
   }
 
@@ -130,10 +157,16 @@ class Staging {
     bool staged = false;
     bool relayed = false;
     bool overlapped = false;
+    std::uint8_t* on_gpu = nullptr;  ///< Its home, if the GPU runs the call and can reach it
   };
 
   bool is_output(const Use& use) const { return use.argument >= inputs_; }
   bool is_boxes(int argument) const { return arguments_[argument].form == Argument::Form::boxes; }
+  bool copies_boxes(const Use& use) const {
+    const Argument& argument = arguments_[use.argument];
+    return use.on_gpu != nullptr && !is_output(use) && is_boxes(use.argument) &&
+           argument.count <= most_copied_boxes && argument.format->cell == Size{1, 1};
+  }
   Region& current(const Use& use) { return wholes_[use.whole].planes[use.plane]; }
 
   void describe_batch(Job& job, int a, const Picture* wholes) const {

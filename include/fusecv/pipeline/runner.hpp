@@ -12,6 +12,7 @@
 #include <fusecv/trace/nvtx.hpp>
 
 #if FUSECV_HAS_CUDA
+#include <fusecv/cuda/box_copy.hpp>
 #include <fusecv/cuda/executor.hpp>
 #endif
 
@@ -49,7 +50,7 @@ struct Resources {
   }
 
   /// Calls `launch` with the job's images where the back end can use them.
-  template <class Launch>
+  template <bool Lists, class Launch>
   void around(const Call& call, bool pixelwise, Launch launch) {
     if (job.items() == 0) return;
     const bool on_gpu = call.backend == Backend::cuda;
@@ -58,13 +59,17 @@ struct Resources {
     try {
       staging.place(call.backend, pixelwise, workspace);
       if (staging.moved()) staging.describe(job);
+      const auto copy_boxes = [&] {
+        if constexpr (Lists) copy_boxes_in(call);
+      };
       if (call.dry || !staging.has_work()) {
+        if (call.dry) copy_boxes();  // which only loads the kernel
         launch();
       } else {
         staging.borrow(call.stream);
-        copy(call, &Staging::copy_in, &Meter::copy_in);
+        copy(call, &Meter::copy_in, [&] { staging.copy_in(call.stream), copy_boxes(); });
         launch();
-        copy(call, &Staging::copy_out, &Meter::copy_out);
+        copy(call, &Meter::copy_out, [&] { staging.copy_out(call.stream); });
         staging.give_back();
       }
       workspace.end();
@@ -76,13 +81,23 @@ struct Resources {
   }
 
  private:
-  void copy(const Call& call, void (Staging::*copies)(Stream), double Meter::*time) {
+  template <class Copies>
+  void copy(const Call& call, double Meter::*time, Copies copies) {
     if (!staging.moved()) return;
     const int before = staging.copies();
-    (staging.*copies)(call.stream);
-    if (call.meter != nullptr && staging.copies() > before) {
-      call.meter->*time = call.meter->time([&] { (staging.*copies)(call.stream); });
-    }
+    copies();
+    if (call.meter != nullptr && staging.copies() > before)
+      call.meter->*time = call.meter->time(copies);
+  }
+
+  template <class AnyCall>
+  void copy_boxes_in([[maybe_unused]] const AnyCall& call) {
+#if FUSECV_HAS_CUDA
+    staging.copy_boxes_in([&](const auto& boxes) {
+      launcher.begin(call.stream, call.dry);
+      cuda::copy_boxes(launcher, boxes);
+    });
+#endif
   }
 };
 
