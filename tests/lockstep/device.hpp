@@ -29,6 +29,7 @@ using lockstep::thread_index;
 
 inline int kept(int value) { return value; }
 inline int kept_uniform(int value) { return value; }
+inline int afresh(int value) { return value; }
 inline std::uint8_t* kept_global(std::uint8_t* address) { return address; }
 inline std::uint8_t* kept_shared(std::uint8_t* address) { return address; }
 inline std::uint8_t* summed_global(std::uint8_t* address) { return address; }
@@ -40,6 +41,7 @@ Array<Word, Count> joined(Array<Word, Count> words) {
   return words;
 }
 inline void sync_warp() { lockstep::meet_warp(); }
+inline bool in_all_lanes(bool flag) { return lanes_where(!flag) == 0; }
 inline void sync_block() { lockstep::meet_block(); }
 inline void wait_for_previous_kernel() {}
 inline void allow_next_kernel() {}
@@ -77,6 +79,12 @@ void store_words_if(bool wanted, void* aligned, const Array<Word, Count>& words)
 }
 
 template <class T>
+const T& held_by_block(const T& value) {
+  sync_block();
+  return value;
+}
+
+template <class T>
 void atomic_add(T* sum, T value) {
   *sum += value;
 }
@@ -90,8 +98,8 @@ inline bool arrive(std::uint32_t* counter, std::uint32_t expected) {
   return count_round(counter, expected);
 }
 
-inline void copy_async_if(bool wanted, void* to, const void* from) {
-  if (!wanted) return;
+inline void copy_async_if(Word wanted, void* to, const void* from) {
+  if (wanted == 0) return;
   lockstep::queue_copy(to, from, 16);
   if (lockstep::architecture() < 800) {
     lockstep::commit_copies();

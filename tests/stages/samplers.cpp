@@ -103,6 +103,18 @@ TEST_CASE("crop, flip and rotate") {
   });
 }
 
+TEST_CASE("long rows are cropped and flipped, alone and before a window") {
+  const cv::Mat image = random_image({701, 40}, CV_8UC3);
+  for (const cv::Rect& area : {cv::Rect(0, 0, 701, 40), {2, 1, 640, 33}, {61, 7, 640, 33}})
+    gives(frame | fc::crop({area.x, area.y, area.width, area.height}), {image}, image(area));
+  const auto mirrored = [](Mat in, cv::Mat& out) { cv::flip(in, out, 1); };
+  matches(fc::input<fc::Rgba8>() | fc::flip(1), mirrored);
+  matches(fc::input<fc::Gray8>() | fc::flip(1) | fc::GaussianBlur<5>(), [&](Mat in, cv::Mat& out) {
+    mirrored(in, out);
+    cv::GaussianBlur(out, out, {5, 5}, 0);
+  });
+}
+
 TEST_CASE("warpAffine") {
   warps<fc::Bgr8>(fc::INTER_LINEAR, cv::INTER_LINEAR);
   warps<fc::Gray16>(fc::INTER_NEAREST, cv::INTER_NEAREST);

@@ -164,10 +164,15 @@ TEST_CASE("calcHist") {
 }
 
 TEST_CASE("projections") {
-  const cv::Mat wide = random_image({2100, 9}, CV_8UC3);
-  cv::Mat sums;
-  projection(1, CV_32S)(wide, sums);
-  gives(fc::input<fc::Bgr8>() | fc::rowSums(), {wide}, sums);
+  // The last two have too many lines for their sums to be added in scratch.
+  for (const cv::Size size : {cv::Size(2100, 9), {2100, 70}, {16400, 2}, {2, 16400}}) {
+    const cv::Mat image = random_image(size, CV_8UC3);
+    cv::Mat sums;
+    projection(1, CV_32S)(image, sums);
+    gives(fc::input<fc::Bgr8>() | fc::rowSums(), {image}, sums);
+    projection(0, CV_32S)(image, sums);
+    gives(fc::input<fc::Bgr8>() | fc::columnSums(), {image}, sums);
+  }
   matches(fc::input<fc::Bgr8>() | fc::rowSums(), projection(1, CV_32S));
   matches(fc::input<fc::Bgr8>() | fc::columnSums(), projection(0, CV_32S));
   matches(fc::input<fc::Gray16>() | fc::columnSums(), projection(0, CV_64F));

@@ -22,12 +22,12 @@ FUSECV_INLINE Word permute(Word low, Word high, Word selector) {
 #endif
 }
 
-/// The low word of the pair `high:low`, shifted right by 0 to 31 bits.
-FUSECV_INLINE Word funnel_right(Word low, Word high, int bits) {
+/// The low word of the pair `high:low`, shifted right by `bits` modulo 32.
+FUSECV_INLINE Word funnel_right(Word low, Word high, Word bits) {
 #if defined(__CUDA_ARCH__)
   return __funnelshift_r(low, high, bits);
 #else
-  return static_cast<Word>((std::uint64_t{high} << 32 | low) >> bits);
+  return static_cast<Word>((std::uint64_t{high} << 32 | low) >> bits % 32);
 #endif
 }
 

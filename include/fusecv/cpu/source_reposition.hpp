@@ -6,22 +6,9 @@
 
 namespace fusecv::detail::cpu {
 
-/// Stands for a sampler's source, and notes where it is read.
-template <class P>
-struct Probe {
-  Point* read;
-
-  FUSECV_INLINE P operator()(Point at) const {
-    *read = at;
-    return {};
-  }
-};
-
 template <class S, class Root>
 Point origin_of(const Context<Root>& context, Point at) {
-  Point read{};
-  S::op(context.tree)(context.template grid<S>(), at, Probe<typename S::Output>{&read});
-  return read;
+  return S::op(context.tree).source_of(context.template grid<S>(), at);
 }
 
 template <class S, class P>

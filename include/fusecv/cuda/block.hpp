@@ -46,10 +46,16 @@ struct ItemCounters {
   PerResult<Root, SharedBins> bins;
 };
 
-/// The scratch for column sums holds a counter, then a row for each output.
-FUSECV_INLINE int column_scratch_offset(int output, int width) {
-  return chunk + output * width * int{sizeof(Pixel<double, 4>)};
-}
+/// A projection's scratch has a sum for each row or column. Then comes a counter for each, at which
+/// the tiles that start with that row or column arrive.
+template <class Op>
+struct LineScratch {
+  static constexpr int line_bytes = sizeof(typename Op::Output) + sizeof(std::uint32_t);
+
+  FUSECV_INLINE static int lines(Size image) {
+    return Op::summed == ops::Lines::rows ? image.height : image.width;
+  }
+};
 
 template <class Root, class Work>
 struct Parameters {
@@ -62,8 +68,9 @@ struct Parameters {
   TotalsAt<Program<Root>::results> first_pass;  ///< Its stride is zero during the first pass
   std::uint8_t* mailboxes;                      ///< One per tile, for each result in turn
   ItemCounters<Root>* counters;
-  std::uint8_t* columns;  ///< If not null, zeroed scratch in which to add column sums
-  std::uint8_t* arenas;   ///< One per block, if they are in global memory
+  std::uint8_t* arenas;  ///< One per block, if they are in global memory
+  /// For each output that is a projection, zeroed LineScratch; or null, if the output is zeroed.
+  Array<std::uint8_t*, Program<Root>::projects ? Program<Root>::outputs : 0> lines;
   Work work;
 };
 

@@ -34,7 +34,8 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
       TensorEngine<Buffers>::prepare(op, *this);
   }
 
-  /// For the outputs from column `reach` up to `columns`, or to `reach` before the strip's end.
+  /// For the outputs from column `First` up to `columns`, or to `reach` before the strip's end.
+  template <int First = Buffers::reach>
   FUSECV_DEVICE void filter(const Op& op, [[maybe_unused]] int warp, int thread, int columns,
                             [[maybe_unused]] Carry& carry) const {
     const int end = smaller(columns, Shape::width - Buffers::reach);
@@ -42,7 +43,7 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
     if constexpr (Buffers::engine == Engine::tensor_cores) {
       TensorEngine<Buffers>::run(op, buffers, warp, thread & (warp_size - 1), end, carry);
     } else if constexpr (Buffers::engine == Engine::direct) {
-      run_direct(op, buffers, warp, thread & (warp_size - 1), end);
+      run_direct(op, buffers, warp, thread & (warp_size - 1), First, end);
     } else {
       pass_down<Passes>(op, buffers, thread, end + Buffers::reach);
     }

@@ -34,6 +34,10 @@ FUSECV_DEVICE bool is_below(int value, int count) {
   return static_cast<unsigned>(value) < static_cast<unsigned>(count);
 }
 
+FUSECV_DEVICE Point nearest_pixel(Size image, int x, int y) {
+  return {smaller(larger(x, 0), image.width - 1), smaller(larger(y, 0), image.height - 1)};
+}
+
 /// Calls `body(i)` for i from 0 to `Count`, or until it returns false.
 template <int Count, bool Unrolled, class Body>
 FUSECV_DEVICE void repeat(Body body) {
@@ -48,6 +52,16 @@ FUSECV_DEVICE void repeat(Body body) {
       if (!body(i)) break;
     }
   }
+}
+
+/// Calls `body(i)` for this thread's share of i from 0 to `Count`.
+template <int Count, class Body>
+FUSECV_DEVICE void share_out(int thread, Body body) {
+  repeat<divide_up(Count, threads), Count <= threads>([&](int round) {
+    const int i = round * threads + thread;
+    if (Count % threads == 0 || i < Count) body(i);
+    return true;
+  });
 }
 
 template <class T>

@@ -76,6 +76,13 @@ FUSECV_DEVICE std::uint8_t* kept_shared(std::uint8_t* address) {
   return shared_pointer(kept(static_cast<int>(shared_address(address))));
 }
 
+/// The opposite of those: what is computed from the result stays in its loop, and holds no register
+/// outside it.
+FUSECV_DEVICE int afresh(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 /// Keeps the compiler from taking an address apart, to add up its terms again at every use.
 FUSECV_DEVICE std::uint8_t* summed_global(std::uint8_t* address) {
   asm("" : "+l"(address));
@@ -102,6 +109,8 @@ FUSECV_DEVICE Array<Word, Count> joined(Array<Word, Count> w) {
 }
 
 FUSECV_DEVICE void sync_warp() { __syncwarp(); }
+/// Whether every lane of the warp passed true.
+FUSECV_DEVICE bool in_all_lanes(bool flag) { return __all_sync(~0U, flag ? 1 : 0) != 0; }
 FUSECV_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that tells whether any thread passed true.
 FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
@@ -111,6 +120,17 @@ FUSECV_DEVICE std::uint8_t* shared_memory() {
   extern __shared__ __align__(128) std::uint8_t fusecv_shared[];
   return static_cast<std::uint8_t*>(__builtin_assume_aligned(
       shared_pointer(kept_uniform(static_cast<int>(shared_address(fusecv_shared)))), 128));
+}
+
+/// Moves a value that every thread has to shared memory, to free their registers. The whole block
+/// calls it, and the next call for that type overwrites it.
+template <class T>
+FUSECV_DEVICE const T& held_by_block(const T& value) {
+  __shared__ cub::Uninitialized<T> held;
+  __syncthreads();
+  if (threadIdx.x == 0) held.Alias() = value;
+  __syncthreads();
+  return held.Alias();
 }
 
 FUSECV_DEVICE void atomic_add(std::int32_t* sum, std::int32_t value) { atomicAdd(sum, value); }
@@ -227,14 +247,14 @@ FUSECV_DEVICE T sum_lanes(T value) {
   return value;
 }
 
-/// Starts copying 16 aligned bytes from global to shared memory.
-FUSECV_DEVICE void copy_async_if(bool wanted, void* to, const void* from) {
+/// Starts copying 16 aligned bytes from global to shared memory, unless `wanted` is zero.
+FUSECV_DEVICE void copy_async_if(Word wanted, void* to, const void* from) {
 #if FUSECV_ARCH >= 800
-  asm volatile(FUSECV_IF_WANTED("cp.async.cg.shared.global [%1], [%2], 16;")::"r"(int{wanted}),
+  asm volatile(FUSECV_IF_WANTED("cp.async.cg.shared.global [%1], [%2], 16;")::"r"(wanted),
                "r"(shared_address(to)), "l"(from)
                : "memory");
 #else
-  if (wanted) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
+  if (wanted != 0) *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #endif
 }
 

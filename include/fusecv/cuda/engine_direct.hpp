@@ -62,10 +62,10 @@ FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers,
     store_vector(buffers.output_row(top + row, channel) + x, results[row]);
 }
 
-/// Evaluates the op at every output below column `end`.
+/// Evaluates the op at every output from column `begin`, a multiple of 4, up to `end`.
 template <class Buffers>
 FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int lane,
-                              int end) {
+                              int begin, int end) {
   using Op = typename Buffers::Op;
   using Output = typename Op::Output;
   constexpr bool small = (2 * Op::radius_x + 1) * (2 * Op::radius_y + 1) <= 81;
@@ -73,7 +73,7 @@ FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, i
   FUSECV_NO_UNROLL
   for (int top = warp * rows; top < band; top += warps * rows) {
     FUSECV_NO_UNROLL
-    for (int x = Buffers::reach + 4 * lane; x < end; x += 4 * warp_size) {
+    for (int x = begin + 4 * lane; x < end; x += direct_pass) {
       if constexpr (Op::form == ops::Form::whole_pixel) {
         PlainRun<Output, 4> pixels;
         FUSECV_UNROLL

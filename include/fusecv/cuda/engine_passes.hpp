@@ -208,19 +208,18 @@ template <class Passes, class Buffers>
 FUSECV_DEVICE void pass_down(const typename Buffers::Op& op, Buffers buffers, int thread, int end) {
   constexpr unsigned fours = Buffers::width / 4;
   constexpr unsigned tops = band / Passes::rows;
-  FUSECV_NO_UNROLL
-  for (unsigned i = thread; i < Buffers::Source::channels * tops * fours; i += threads) {
+  share_out<Buffers::Source::channels * tops * fours>(thread, [&](unsigned i) {
     const auto x = static_cast<int>(i % fours * 4);
     const auto top = static_cast<int>(i / fours % tops * Passes::rows);
     const auto channel = static_cast<int>(Buffers::Source::channels > 1 ? i / fours / tops : 0);
-    if (x >= end) continue;
+    if (x >= end) return;
     const auto columns = Passes::down(op, [&](int row) {
       return buffers.source_row(top + row) + channel * Buffers::plane_stride + x;
     });
     FUSECV_UNROLL
     for (int row = 0; row < Passes::rows; ++row)
       store_vector(buffers.columns(top + row, channel, x), columns[row]);
-  }
+  });
 }
 
 /// The filtered run at `column` of the strip, in row `row` of the band.

@@ -37,10 +37,14 @@ class TensorEngine {
   static constexpr int carried_words = 4 * items * Earlier::size;
   static constexpr bool carries = carried_words > 0 && carried_words <= Buffers::spare_registers;
 
+  static constexpr bool is_small = blocks_x * blocks_y <= 9;
+
   /// The items whose loads and products may overlap, with no store or branch between them.
-  static constexpr int at_once = blocks_x * blocks_y > 9 || channels == 1 ? 1
-                                 : own_channels > 1                       ? own_channels
-                                                    : smaller(items, carries ? 2 : 4);
+  static constexpr int at_once = !is_small || channels == 1 ? 1
+                                 : own_channels > 1         ? own_channels
+                                                            : smaller(items, !carries              ? 4
+                                                                             : carried_words <= 32 ? 2
+                                                                                                   : 1);
 
  public:
   /// What a thread keeps from band to band of a tile. It starts value-initialised.
@@ -113,7 +117,7 @@ class TensorEngine {
       }
       carry.filled = true;
     }
-    repeat<groups, carries>([&](int group) {
+    repeat<groups, carries || (channels == 1 && is_small)>([&](int group) {
       const int first = group * at_once;
       if (!is_wanted(locate(group, 0))) return false;
       Array<Array<Word, 2>, at_once> outputs;

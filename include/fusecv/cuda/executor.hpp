@@ -67,15 +67,15 @@ class Executor {
         sizeof(Parameters<Root, Work>) <= 4096,
         "fusecv: this chain's parameters are over a kernel's 4 KiB; make it two pipelines.");
     KernelInfo& info = this->info<Work, Root>();
-    Parameters<Root, Work> parameters{tree,    find_twins(tree), {},      0,
-                                      false,   binding.totals,   {},      nullptr,
-                                      nullptr, nullptr,          nullptr, {}};
+    Parameters<Root, Work> parameters{tree,    find_twins(tree), {}, 0,
+                                      false,   binding.totals,   {}, nullptr,
+                                      nullptr, nullptr,          {}, {}};
     const std::int64_t tiles = describe(parameters, info.tiler, binding, launch);
     require(tiles <= 1 << 30, "a batch of ", launch.job.items(),
             " images this large is over the limit of one launch");
     parameters.tiles = static_cast<int>(tiles);
 
-    int blocks = parameters.tiles / parameters.tile_size.per_block;
+    int blocks = parameters.tiles;
     if (info.arena_bytes > 0) {
       blocks = smaller(blocks, info.tiler.sms);
       parameters.arenas =
@@ -84,12 +84,8 @@ class Executor {
     parameters.admits_next = info.tiler.leaves_even_room(blocks);
     TotalsAt<Program<Root>::results> between{};
     if constexpr (Program<Root>::results > 0) between = find_scratch(parameters, info, launch);
-    if constexpr (planner<Root>.work().sums_columns && std::is_same_v<Work, RegularWork<Root>>) {
-      const int width = parameters.work.first.size.width;
-      if (launch.items == 1 && width <= most_columns_in_scratch) {
-        parameters.columns = columns_.get_if_own(
-            column_scratch_offset(Program<Root>::outputs, width), launch.stream);
-      }
+    if constexpr (Program<Root>::projects && std::is_same_v<Work, RegularWork<Root>>) {
+      if (launch.items == 1) find_line_scratch(parameters, launch.stream);
     }
     if (launch.dry) parameters.tiles = 0;
 
@@ -119,6 +115,7 @@ class Executor {
     Tiler tiler;
     tiler.sms = device_attribute(cudaDevAttrMultiProcessorCount, device);
     tiler.widest = layout.width - 2 * layout.halo;
+    tiler.stretch = lanes_per_row * layout.run;
     tiler.halo = layout.halo;
     tiler.halo_rows = Program<Root>::template lead<Program<Root>::levels - 1>;
     tiler.work = planner<Root>.work();
@@ -216,6 +213,26 @@ class Executor {
     return between;
   }
 
+  /// With it, projections need no second launch to zero their outputs.
+  template <class Root>
+  void find_line_scratch(Parameters<Root, RegularWork<Root>>& parameters, Stream stream) {
+    Array<std::optional<int>, Program<Root>::outputs> offsets{};
+    int bytes = 0;
+    for_each_step<Root>([&](auto step) {
+      using S = decltype(step);
+      if constexpr (S::kind == ops::Kind::projection) {
+        using Scratch = LineScratch<typename S::Op>;
+        const int lines = Scratch::lines(parameters.work.first.size);
+        if (lines > most_lines_in_scratch) return;
+        offsets[S::output] = bytes;
+        bytes += round_up(lines * Scratch::line_bytes, chunk);
+      }
+    });
+    std::uint8_t* scratch = bytes > 0 ? lines_.get_if_own(bytes, stream) : nullptr;
+    for (int i = 0; scratch != nullptr && i < offsets.size; ++i)
+      parameters.lines[i] = offsets[i] ? scratch + *offsets[i] : nullptr;
+  }
+
   /// Zeroes the outputs that the kernel adds into.
   template <class Root, class Work>
   static void zero_projections(const Parameters<Root, Work>& parameters,
@@ -223,9 +240,7 @@ class Executor {
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
       if constexpr (S::kind == ops::Kind::projection) {
-        if (S::Op::summed == ops::Lines::rows ? parameters.tile_size.whole_rows
-                                              : parameters.columns != nullptr)
-          return;
+        if (parameters.lines[S::output] != nullptr) return;
         launch.job.for_each_block(
             binding.first_output_slot + S::output, shape_of<typename S::Output>, launch.first_item,
             launch.items,
@@ -235,7 +250,7 @@ class Executor {
   }
 
   std::deque<KernelInfo> kernels_;
-  Zeroed columns_;
+  Zeroed lines_;
   std::vector<std::uint8_t> long_list_;
 };
 

@@ -2,8 +2,7 @@
 // arrive merges them in a fixed order, so even float sums are the same from run to run.
 #pragma once
 
-#include <fusecv/cuda/run.hpp>
-#include <fusecv/cuda/tuning.hpp>
+#include <fusecv/cuda/chunks.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -20,11 +19,8 @@ class Mailboxes {
  public:
   static constexpr int box_bytes = 2 * sizeof(Words);
 
-  /// The words that are read together. More would not fit a thread's registers.
-  static constexpr int letter_words = smaller(+Words::size, 16);
-
   struct Letter {
-    Array<Word, letter_words> words;
+    Words words;
     Word complete;
   };
 
@@ -33,15 +29,18 @@ class Mailboxes {
       : first_(reinterpret_cast<std::uint64_t*>(memory)), boxes_(boxes) {}
 
   FUSECV_DEVICE void post(int box, const Total& total) const {
-    write(box, bit_cast<Words>(Padded{total}), 1);
+    constexpr std::uint64_t flag = std::uint64_t{1} << 32;
+    const auto words = bit_cast<Words>(Padded{total});
+    FUSECV_UNROLL
+    for (int i = 0; i < Words::size; i += 2)
+      device::store_relaxed(place(box, i), {flag | words[i], flag | words[i + 1]});
   }
 
-  FUSECV_DEVICE Letter peek(int box, int first = 0) const {
+  FUSECV_DEVICE Letter peek(int box) const {
     Letter letter{{}, 1};
     FUSECV_UNROLL
-    for (int i = 0; i < letter_words; i += 2) {
-      if (first + i >= Words::size) break;
-      const auto pair = device::load_relaxed(place(box, first + i));
+    for (int i = 0; i < Words::size; i += 2) {
+      const auto pair = device::load_relaxed(place(box, i));
       FUSECV_UNROLL
       for (int k = 0; k < 2; ++k) {
         letter.words[i + k] = static_cast<Word>(pair[k]);
@@ -53,28 +52,20 @@ class Mailboxes {
 
   /// Waits for a total, starting from what a peek saw, and empties its box.
   FUSECV_DEVICE Total take(int box, Letter letter) const {
-    Words words;
-    FUSECV_UNROLL
-    for (int i = 0; i < Words::size; ++i) {
-      if (i % letter_words == 0) {
-        while (letter.complete == 0) letter = peek(box, i);
-        letter.complete = 0;
-      }
-      words[i] = letter.words[i % letter_words];
-    }
-    write(box, {}, 0);
-    return bit_cast<Padded>(words).total;
+    while (letter.complete == 0) letter = peek(box);
+    // A thread has no registers to hold a long letter while it waits, so it reads that again.
+    constexpr bool is_short = Words::size <= 16;
+    if constexpr (!is_short) letter = peek(device::afresh(box));
+    repeat<Words::size / 2, is_short>([&](int pair) {
+      device::store_relaxed(place(box, 2 * pair), {});
+      return true;
+    });
+    return bit_cast<Padded>(letter.words).total;
   }
 
  private:
   FUSECV_DEVICE std::uint64_t* place(int box, int word) const {
     return first_ + word * boxes_ + 2 * std::ptrdiff_t{box};
-  }
-
-  FUSECV_DEVICE void write(int box, const Words& words, std::uint64_t flag) const {
-    FUSECV_UNROLL
-    for (int i = 0; i < Words::size; i += 2)
-      device::store_relaxed(place(box, i), {flag << 32 | words[i], flag << 32 | words[i + 1]});
   }
 
   std::uint64_t* first_;
@@ -123,7 +114,7 @@ FUSECV_DEVICE bool takes_last_ticket(std::uint32_t* counter, int blocks) {
 /// Merges the totals in boxes `begin` to `end`; valid in thread 0.
 template <class Op, class Total>
 FUSECV_DEVICE Total merge_posted(const Op& op, Mailboxes<Total> boxes, int begin, int end) {
-  constexpr int at_once = sizeof(Total) <= 32 ? 2 : 1;
+  constexpr int at_once = sizeof(Total) <= 24 ? 2 : 1;
   Total total = op.identity();
   FUSECV_NO_UNROLL
   for (int first = begin + device::thread_index(); first < end; first += at_once * threads) {

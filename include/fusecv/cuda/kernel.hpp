@@ -4,8 +4,9 @@
 // point steps.
 #pragma once
 
-#include <fusecv/cuda/gathering.hpp>
+#include <fusecv/cuda/camera_runs.hpp>
 #include <fusecv/cuda/row_loader.hpp>
+#include <fusecv/cuda/sampler_runs.hpp>
 #include <fusecv/cuda/sinks.hpp>
 
 namespace fusecv::detail::cuda {
@@ -19,8 +20,10 @@ inline constexpr bool packed_step = runs_packed<S>(typename S::Arguments{});
 
 template <class S, int... Ks>
 constexpr bool runs_packed(Ints<Ks...> /*arguments*/) {
-  if constexpr (S::Node::is_sink || (S::gathered && S::kind == ops::Kind::input)) {
+  if constexpr (S::Node::is_sink) {
     return false;
+  } else if constexpr (S::gathered && S::kind == ops::Kind::input) {
+    return is_mosaic<S>;
   } else if constexpr (S::kind == ops::Kind::point) {
     return S::Op::lanewise && (is_byte<typename S::template Argument<Ks>::Output::Sample> && ...) &&
            (S::Op::prefers_packed || ... || packed_step<typename S::template Argument<Ks>>);
@@ -99,12 +102,13 @@ class Strip {
         tile_(tile),
         frame_(frame),
         left_(tile.left - Plan::halo),
-        gatherer_(block.parameters.tree, frame, {block.arena}, block.row_scratch(), block.lane),
+        cameras_(block.parameters.tree, frame, {block.arena}),
+        samplers_(block.parameters.tree, frame, {block.arena}, block.row_scratch(), block.lane),
         sinks_(block, tile, frame) {}
 
-  /// Touches no global memory, so it may run before the previous kernel ends.
+  /// Reads and writes no global memory, so it may run before the previous kernel ends.
   FUSECV_DEVICE void set_up() {
-    gatherer_.set_up(left_ + block_.lane * run);
+    samplers_.set_up(left_ + block_.lane * run);
     for_each_level([&](auto level) {
       constexpr int Level = decltype(level)::value;
       const int y = first_top() + lead<Level> + block_.row;
@@ -120,9 +124,14 @@ class Strip {
                   frame_.size.width,
                   {left_, y},
                   block_.template buffer<S>() + block_.row * Cursor<S>::buffer_bytes};
-        // A short tile would otherwise wait for memory twice: for the halo, then for its own rows.
-        if (warm_up_rows > 0 && this->template needs<Level>(y + band)) loader.prefetch(y + band);
+        // Memory can work while the previous kernel ends. And a short tile would wait for it twice:
+        // for the halo, then for its own rows.
+        if (Plan::starts_early && this->template needs<Level>(y)) loader.prefetch(y);
+        if ((Plan::starts_early || warm_up_rows > 0) && this->template needs<Level>(y + band))
+          loader.prefetch(y + band);
       });
+      if (this->template needs<Level>(y))
+        cameras_.template prefetch<Level>({left_ + block_.lane * (Plan::width / lanes), y});
       this->template for_each_of<Kind::window, Level>([&](auto step) {
         using S = decltype(step);
         item<S::index>(cursors_) = {block_.template window<S>().border_of(block_.template op<S>(),
@@ -223,8 +232,10 @@ class Strip {
     device::sync_block();
     for_each_of<Kind::window, Level>([&](auto step) {
       using S = decltype(step);
-      block_.template window<S>().filter(block_.template op<S>(), block_.warp, block_.thread,
-                                         needed_[Level].columns, item<S::index>(cursors_).carry);
+      constexpr int first = Level == 0 ? Plan::halo : Block::template Window<S>::reach;
+      block_.template window<S>().template filter<first>(block_.template op<S>(), block_.warp,
+                                                         block_.thread, needed_[Level].columns,
+                                                         item<S::index>(cursors_).carry);
     });
     device::sync_block();
   }
@@ -305,13 +316,13 @@ class Strip {
   template <class S, class Values, int... Ks>
   FUSECV_DEVICE auto compute([[maybe_unused]] const Values& values, [[maybe_unused]] Point at,
                              [[maybe_unused]] int index, [[maybe_unused]] int column,
-                             Ints<Ks...> /*arguments*/) const {
+                             Ints<Ks...> /*arguments*/) {
     if constexpr (S::kind == Kind::sampler && S::Node::arity == 2) {
-      return gatherer_.template sample<S>(at, argument<S, 1>(values));
+      return samplers_.template sample<S>(at, argument<S, 1>(values));
     } else if constexpr (S::kind == Kind::sampler) {
-      return gatherer_.template sample<S>(at);
+      return samplers_.template sample<S>(at);
     } else if constexpr (S::gathered) {
-      return gatherer_.template read<S>(at);
+      return cameras_.template read<S>(at);
     } else if constexpr (S::kind == Kind::point) {
       return map<S, Values>(at, to_form<packed_step<S>>(argument<S, Ks>(values))...);
     } else if constexpr (S::kind == Kind::window) {
@@ -327,7 +338,7 @@ class Strip {
     FUSECV_UNROLL
     for (int i = 0; i < result.size; ++i) {
       result[i] = ops::evaluate(block_.template op<S>(), block_.template table<S>(),
-                                gatherer_.inside(at.x + i, at.y), runs[i]...);
+                                nearest_pixel(frame_.size, at.x + i, at.y), runs[i]...);
     }
     return result;
   }
@@ -336,11 +347,21 @@ class Strip {
   const Tile& tile_;
   const Frame<Root>& frame_;
   int left_;  ///< The image column of the strip's first column
-  RunGatherer<Root, typename Block::Tables, Plan> gatherer_;
+  CameraReader<Root, typename Block::Tables, run> cameras_;
+  RunSampler<Root, typename Block::Tables, Plan> samplers_;
   Array<Needed, deepest + 1> needed_;
   PerStep<Root, Cursor> cursors_;
   Sinks<Block> sinks_;
 };
+
+template <bool Held, class T>
+FUSECV_DEVICE const T& held_if(const T& value) {
+  if constexpr (Held) {
+    return device::held_by_block(value);
+  } else {
+    return value;
+  }
+}
 
 inline namespace FUSECV_MODE {
 
@@ -355,21 +376,21 @@ void fused_kernel(const FUSECV_GRID_CONSTANT Parameters<Root, Work> parameters) 
     device::wait_for_previous_kernel();
   if constexpr (!in_shared) block.prepare();
 
-  // A block has one tile, unless it sums whole rows or arenas in global memory limit the blocks.
-  const int per_block = Plan<Root>::sums_rows ? parameters.tile_size.per_block : 1;
-  for (int index = device::block_index() * per_block; index < parameters.tiles;) {
+  // A block has one tile, unless arenas in global memory limit the blocks.
+  for (int index = device::block_index(); index < parameters.tiles;
+       index += device::block_count()) {
     Frame<Root> frame;
     const Tile tile = parameters.work.locate(index, parameters.tile_size, frame);
-    Strip<Block<Plan<Root>, Work>> strip(block, tile, frame);
+    // A list's tile cannot be worked out again from the parameters. Only a kernel that gathers,
+    // with no window, has the registers to keep it.
+    constexpr bool held = std::is_same_v<Work, ListWork<Root>> &&
+                          (Program<Root>::levels > 1 || !Program<Root>::gathers);
+    Strip<Block<Plan<Root>, Work>> strip(block, held_if<held>(tile), held_if<held>(frame));
     strip.set_up();
     device::wait_for_previous_kernel();
     if (parameters.admits_next) device::allow_next_kernel();
     strip.march();
-    if constexpr (in_shared && !Plan<Root>::sums_rows) {
-      break;
-    } else if (++index % per_block == 0) {
-      index += (device::block_count() - 1) * per_block;
-    }
+    if constexpr (in_shared) break;
   }
 }
 

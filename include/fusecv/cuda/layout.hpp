@@ -28,8 +28,8 @@ struct Needs {
   int total_bytes = 0;  ///< In each thread's registers
   int plane = 0;
   bool packs_bits = false;
-  bool sums_rows = false;
   bool keeps_columns = false;  ///< A sampler that works something out once for each column
+  bool blends = false;
   bool warps = false;
   WindowFacts window;
 };
@@ -47,6 +47,7 @@ constexpr Needs needs_of() {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
   } else if constexpr (S::kind == ops::Kind::sampler) {
     needs.keeps_columns = Op::blends_squares && !std::is_empty_v<typename Op::Column>;
+    needs.blends = Op::blends_squares || Op::warps;
     needs.warps = Op::warps;
     using Last = typename S::Node::template Argument<S::Node::arity - 1>;
     needs.sampled_pixel_bytes = larger(sizeof(typename Op::Output), sizeof(typename Last::Output));
@@ -58,8 +59,7 @@ constexpr Needs needs_of() {
   } else if constexpr (S::kind == ops::Kind::histogram) {
     if (block_bins<Op> != 0) needs.bins_bytes = round_up(4 * (block_bins<Op> + 1), chunk);
   } else if constexpr (S::kind == ops::Kind::projection) {
-    needs.sums_rows = Op::summed == ops::Lines::rows;
-    if (!needs.sums_rows) needs.column_sum_bytes = sizeof(typename Op::Output);
+    if (Op::summed == ops::Lines::columns) needs.column_sum_bytes = sizeof(typename Op::Output);
   }
   return needs;
 }
@@ -83,11 +83,12 @@ struct Layout {
 
 struct KindOfWork {
   bool filters = false;
-  bool reduces = false;
-  bool sums_rows = false;
-  bool sums_columns = false;
+  /// The bytes under its windows, if they are one level and all on the direct engine.
+  int direct_bytes = 0;
+  int moved_bytes = 0;        ///< Loaded and stored, for each pixel
   bool only_streams = false;  ///< A tile costs little to start, or tiles differ too much to be few
-  bool samples = false;
+  int fewest_bands = 0;       ///< Of a streaming tile
+  int tile_overhead_rows = 0;
 };
 
 /// The image to whose memory the strips are aligned.
@@ -110,6 +111,17 @@ struct Planner {
 
   constexpr bool keeps_columns() const {
     return greatest([](const Needs& n) { return n.keeps_columns; }) != 0;
+  }
+
+  constexpr bool blends() const {
+    return greatest([](const Needs& n) { return n.blends; }) != 0;
+  }
+
+  /// Of the widest window on the tensor cores.
+  constexpr int matrix_channels(bool tensor_cores) const {
+    return greatest([tensor_cores](const Needs& n) {
+      return n.window.engine(tensor_cores) == Engine::tensor_cores ? n.window.source_channels : 0;
+    });
   }
 
   constexpr bool loads(int level) const {
@@ -150,6 +162,9 @@ struct Planner {
       if (staged > 0)
         layout.row_bytes = larger(layout.row_bytes, lanes_per_row * run * staged + chunk);
     }
+    // A warp's two rows of sampled pixels then lie in different banks.
+    if (facts.has(ops::Kind::sampler))
+      layout.row_bytes = round_up(layout.row_bytes - cache_line / 2, cache_line) + cache_line / 2;
     layout.row_scratch = layout.bytes;
     layout.bytes += band * layout.row_bytes;
     return layout;
@@ -162,10 +177,12 @@ struct Planner {
                                 n.window.output_channels * n.window.output_sample_bytes);
       return larger(window, larger(n.loaded_pixel_bytes, n.stored_pixel_bytes));
     });
-    const int pixel_bytes = larger(widest, facts.gathers() ? 2 : 1);
-    const int run = preferred_run(pixel_bytes, facts.has(ops::Kind::sampler));
-    const int width = preferred_width(pixel_bytes, facts.has(ops::Kind::sampler),
-                                      keeps_columns() && facts.levels() == 1);
+    const bool flat = facts.levels() == 1;
+    const Contents contents{larger(widest, facts.gathers() ? 2 : 1), facts.has(ops::Kind::sampler),
+                            flat && !blends(), flat && blends(),
+                            matrix_channels(target.tensor_cores) == 4};
+    const int run = preferred_run(contents);
+    const int width = preferred_width(contents);
 
     for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
       const Layout<Steps> layout =
@@ -178,15 +195,23 @@ struct Planner {
   }
 
   constexpr KindOfWork work() const {
-    KindOfWork kind{facts.levels() > 1,
-                    facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection),
-                    greatest([](const Needs& n) { return n.sums_rows; }) != 0,
-                    greatest([](const Needs& n) { return n.column_sum_bytes; }) != 0};
+    const bool reduces = facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection);
+    KindOfWork kind;
+    kind.filters = facts.levels() > 1;
+    const auto separable = [](const Needs& n) { return n.window.form == ops::Form::separable; };
+    const bool direct = facts.levels() == 2 && greatest(separable) == 0;
+    for (const Needs& step : needs) {
+      kind.direct_bytes += direct ? step.window.covered_bytes() : 0;
+      kind.moved_bytes += step.loaded_pixel_bytes + step.stored_pixel_bytes;
+    }
     kind.only_streams =
-        !kind.filters && !kind.reduces &&
+        !kind.filters && !reduces &&
         (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
-    kind.samples = facts.has(ops::Kind::sampler);
+    kind.fewest_bands = fewest_streaming_bands(blends(), loads(0));
+    kind.tile_overhead_rows = tile_overhead_rows(
+        reduces && !kind.filters, greatest([](const Needs& n) { return n.total_bytes; }),
+        greatest([](const Needs& n) { return n.bins_bytes + n.column_sum_bytes; }) != 0);
     return kind;
   }
 
@@ -201,12 +226,10 @@ struct Planner {
   }
 
   constexpr Pressure pressure(const Layout<Steps>& layout) const {
-    Pressure kernel{layout.bytes, 0, 0, 0, false};
+    Pressure kernel{layout.bytes, 0, matrix_channels(layout.tensor_cores), 0, false};
     for (const Needs& step : needs) {
       const WindowFacts& window = step.window;
       kernel.windows += window.source_channels > 0 ? 1 : 0;
-      if (window.engine(layout.tensor_cores) == Engine::tensor_cores)
-        kernel.matrix_channels = larger(kernel.matrix_channels, window.source_channels);
       kernel.total_bytes += step.total_bytes;
       kernel.huge_window = kernel.huge_window || window.radius_x + window.radius_y > 32;
     }
@@ -250,6 +273,8 @@ struct Plan {
   /// From a warp's first row to its second.
   static constexpr int row_spacing = run == 4 && Program<Root>::levels > 1 ? 4 : 1;
   static constexpr bool tensor_cores = layout.tensor_cores;
+  /// Whether its blocks may start before the previous kernel ends.
+  static constexpr bool starts_early = FUSECV_ARCH >= 900;
   static constexpr Space space = layout.space;
   static constexpr int bytes = layout.bytes;
   static constexpr int row_scratch = layout.row_scratch;
@@ -258,8 +283,6 @@ struct Plan {
   static constexpr int copy_groups = layout.loading_levels * depth;
   static constexpr int blocks_per_sm = wanted_blocks_per_sm(planner<Root>.pressure(layout));
   static constexpr int spare_registers = registers_for_row_sums(planner<Root>.pressure(layout));
-  static constexpr bool sums_columns = planner<Root>.work().sums_columns;
-  static constexpr bool sums_rows = planner<Root>.work().sums_rows;
 
   template <int Index>
   static constexpr int table = layout.table[Index];

@@ -36,10 +36,7 @@ FUSECV_DEVICE T sample_at(const T* aligned, int i) {
 template <class T>
 FUSECV_DEVICE auto ordered_at(const T* aligned, int i) {
   if constexpr (is_byte<T>) {
-    const Word word = load_vector<Word>(aligned + (i & ~3));
-    if ((i & 3) < 2) return lanes::Pair{permute(word, 0, 0x4240 + 0x0101 * (i & 3))};
-    const Word next = load_vector<Word>(aligned + (i & ~3) + 4);
-    return lanes::Pair{permute(word, next, 0x0200 + 0x0101 * (i & 3)) & 0x00ff00ff};
+    return pair_at([aligned](int word) { return load_vector<Word>(aligned + 4 * word); }, i);
   } else {
     return sample_at(aligned, i);
   }
@@ -155,12 +152,11 @@ class LineBuffers {
 
   /// Called by the whole block: finds the ring rows under the band whose first output row is `top`.
   FUSECV_DEVICE void locate_rows(const Op& op, int top, int image_height, int thread) const {
-    FUSECV_NO_UNROLL
-    for (int i = thread; i < table_rows; i += threads) {
+    share_out<table_rows>(thread, [&](int i) {
       const int y =
           borderInterpolate(top - Op::radius_y - unused_rows + i, image_height, op.border_type);
       table()[i] = (y < 0 ? ring_rows : slot_of(y)) * source_pitch;
-    }
+    });
   }
 
   /// Channel 0 of the row `i - radius_y` below the band's top.

@@ -39,8 +39,8 @@ class RowLoader {
     const bool ragged =
         (of_rows & (chunk - 1)) != 0 && (first < chunk || first + bytes + chunk > row_bytes_);
     traits_ = device::kept_uniform((shifted ? is_shifted : 0) | (ragged ? is_ragged : 0));
-    offset_ = device::kept(first - shift + lane * chunk);
-    lead_ = device::kept(shift - lane * chunk);
+    offset_ = first - shift + lane * chunk;
+    choose_chunks(shift - lane * chunk);
     source_ = device::kept_global(image.data + offset_);
     target_ = kept_in<Where>(buffer + lane * chunk);
     run_offset_ = device::kept(shift + lane * (int{sizeof(Run)} - chunk));
@@ -51,15 +51,13 @@ class RowLoader {
 
   FUSECV_DEVICE void request(int y, bool wanted, int slot = 0) const {
     const std::uint8_t* source = row(y);
-    const int chunk_starts = wanted ? larger(row_bytes_ - chunk + 1, 0) : 0;
     FUSECV_UNROLL
-    for (int i = 0; i < buffer_bytes; i += Lanes * chunk) {
-      bool copied = is_below(offset_ + i, chunk_starts);
-      if (i == 0) copied &= lead_ < chunk;
-      if (i + Lanes * chunk > bytes) copied &= lead_ > i - bytes;
+    for (int k = 0; k < chunks; ++k) {
+      const int i = k * Lanes * chunk;
+      const Word copied = device::joined<1>({wanted ? copied_[k / 32] : 0})[0] & Word{1} << k % 32;
       if constexpr (Where == Space::shared) {
         device::copy_async_if(copied, target_ + slot + i, source + i);
-      } else if (copied) {
+      } else if (copied != 0) {
         store_vector(target_ + slot + i, load_vector<Vector<chunk>>(source + i));
       }
     }
@@ -76,7 +74,8 @@ class RowLoader {
     if ((traits_ & is_ragged) == 0 || !wanted) return;
     FUSECV_UNROLL
     for (End& end : ends_) {
-      if (end.place != End::none) end.value = device::load_byte(row(y) + end.place);
+      const int place = device::afresh(end.place);
+      if (place != End::none) end.value = device::load_byte(row(y) + place);
     }
   }
 
@@ -84,19 +83,22 @@ class RowLoader {
     if ((traits_ & is_ragged) == 0) return;
     FUSECV_UNROLL
     for (const End& end : ends_) {
-      if (end.place != End::none) target_[slot + end.place] = static_cast<std::uint8_t>(end.value);
+      const int place = device::afresh(end.place);
+      if (place != End::none) target_[slot + place] = static_cast<std::uint8_t>(end.value);
     }
   }
 
   /// This thread's run number `index`.
   FUSECV_DEVICE Run read(int index, int slot = 0) const {
     const std::uint8_t* first = target_ + slot + index * Lanes * int{sizeof(Run)};
+    const int offset = device::afresh(run_offset_);
     return from_image_order((traits_ & is_shifted) != 0
-                                ? load_shifted<Run>(first + (run_offset_ & ~3), run_offset_ & 3)
-                                : load_vector<Run>(first + run_offset_));
+                                ? load_shifted<Run>(first + (offset & ~3), offset & 3)
+                                : load_vector<Run>(first + offset));
   }
 
  private:
+  static constexpr int chunks = divide_up(buffer_bytes / chunk, Lanes);  ///< For each thread
   static constexpr int is_shifted = 1;  ///< Some row's runs are not aligned in the buffer
   static constexpr int is_ragged = 2;   ///< Some row may have a partial chunk among these pixels
 
@@ -109,6 +111,21 @@ class RowLoader {
   };
 
   FUSECV_DEVICE std::uint8_t* row(int y) const { return Plane{source_, pitch_}.row(y); }
+
+  /// `lead` is from this thread's first chunk to the first pixel.
+  FUSECV_DEVICE void choose_chunks(int lead) {
+    copied_ = {};
+    FUSECV_UNROLL
+    for (int k = 0; k < chunks; ++k) {
+      const int i = k * Lanes * chunk;
+      bool copied = is_below(offset_ + i, larger(row_bytes_ - chunk + 1, 0));
+      if (k == 0) copied &= lead < chunk;
+      if (i + Lanes * chunk > bytes) copied &= lead > i - bytes;
+      copied_[k / 32] |= Word{copied} << k % 32;
+    }
+    FUSECV_UNROLL
+    for (Word& word : copied_) word = static_cast<Word>(device::kept(static_cast<int>(word)));
+  }
 
   /// This thread's byte of the chunk in which the row starts or ends.
   FUSECV_DEVICE End end_at(int edge) const {
@@ -125,9 +142,9 @@ class RowLoader {
   std::ptrdiff_t pitch_;
   int row_bytes_;
   int offset_;      ///< Of that chunk in its row
-  int lead_;        ///< From the first chunk to the first pixel
   int run_offset_;  ///< From the first chunk to this thread's first run
   int traits_;
+  Array<Word, divide_up(chunks, 32)> copied_;  ///< A bit for each chunk that is whole and needed
   Array<End, 2> ends_;
 };
 

@@ -87,6 +87,14 @@ FUSECV_DEVICE void store_vector(void* aligned, const T& value) {
   *static_cast<Vector<sizeof(T)>*>(aligned) = bit_cast<Vector<sizeof(T)>>(value);
 }
 
+/// Bytes `i` and `i + 2` of the words `word_at(k)`; `i` may be any offset.
+template <class WordAt>
+FUSECV_DEVICE lanes::Pair pair_at(WordAt word_at, int i) {
+  const Word word = word_at(i >> 2);
+  if ((i & 3) < 2) return {permute(word, 0, 0x4240 + 0x0101 * (i & 3))};
+  return {permute(word, word_at((i >> 2) + 1), 0x0200 + 0x0101 * (i & 3)) & 0x00ff00ff};
+}
+
 /// Four pixels, from their order in memory to a quad per channel.
 template <class Quads>
 FUSECV_DEVICE Quads deinterleave(Quads p) {

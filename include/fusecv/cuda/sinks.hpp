@@ -30,7 +30,10 @@ class Sinks {
   FUSECV_DEVICE Sinks(const Block& block, const Tile& tile, const Frame<Root>& frame)
       : block_(block), tile_(tile), frame_(frame) {
     FUSECV_UNROLL
-    for (int i = 0; i < valid_.size; ++i) valid_[i] = columns_of_tile(i);
+    for (int i = 0; Plan::unrolled && i < Plan::runs; ++i)
+      valid_ |= columns_of_tile(i) >> i * Counts::size;
+    if constexpr (Plan::unrolled && (Program<Root>::results > 0 || Program<Root>::projects))
+      valid_ = static_cast<Word>(device::kept(static_cast<int>(valid_)));
     for_each_step<Root>([&](auto step) { this->template begin<decltype(step)>(); });
   }
 
@@ -62,11 +65,9 @@ class Sinks {
     [[maybe_unused]] bool last = false;
     if constexpr (posts_all) last = takes_last_ticket(&counters().arrived, tile_.tiles_of_item);
     for_each_step<Root>([&](auto step) { this->template publish<decltype(step)>(); });
-    if constexpr (Plan::sums_columns) {
-      auto* counter = reinterpret_cast<std::uint32_t*>(block_.parameters.columns);
-      if (counter != nullptr && is_last_block(counter, tile_.tiles_of_item)) {
-        for_each_step<Root>([&](auto step) { this->template deliver_columns<decltype(step)>(); });
-      }
+    if constexpr (Program<Root>::projects) {
+      device::sync_block();
+      for_each_step<Root>([&](auto step) { this->template deliver_lines<decltype(step)>(); });
     }
     if constexpr (Program<Root>::results > 0) {
       if (!(posts_all ? device::sync_block_any(last)
@@ -115,20 +116,28 @@ class Sinks {
   /// The image column of the strip's first column.
   FUSECV_DEVICE int left() const { return tile_.left - Plan::halo; }
 
-  /// 255 for the pixels of this thread's run number `index` that are the tile's own.
-  FUSECV_DEVICE Counts columns_of_tile(int index) const {
+  /// Which pixels of this thread's run number `index` are the tile's own. Each quad's are the top
+  /// bits of the bytes, once the quads before it are shifted out.
+  FUSECV_DEVICE Word columns_of_tile(int index) const {
     const int x = left() + index * stretch + block_.lane * run;
     const auto below = [](int count) { return (Word{1} << smaller(larger(count, 0), +run)) - 1; };
     const Word bits = below(tile_.x_end - x) & ~below(tile_.x_begin - x);
-    Counts counts;
+    Word quads = 0;
     FUSECV_UNROLL
     for (int i = 0; i < Counts::size; ++i)
-      counts[i][0] = lanes::spread_top_bits((bits >> 4 * i & 15) * 0x10204080);
-    return counts;
+      quads |= ((bits >> 4 * i & 15) * 0x10204080 & ~lanes::low_seven_bits) >> i;
+    return quads;
   }
 
+  /// 255 for those pixels.
   FUSECV_DEVICE Counts valid(int index) const {
-    return Plan::unrolled ? valid_[index] : columns_of_tile(index);
+    // Windows need the registers more than the few instructions.
+    const Word all = Program<Root>::levels > 1 ? device::afresh(valid_) : valid_;
+    const Word quads = Plan::unrolled ? all << index * Counts::size : columns_of_tile(index);
+    Counts counts;
+    FUSECV_UNROLL
+    for (int i = 0; i < Counts::size; ++i) counts[i][0] = lanes::spread_top_bits(quads << i);
+    return counts;
   }
 
   template <class Mask>
@@ -202,7 +211,7 @@ class Sinks {
       return;
     }
     storer<S>().store(pixels, own, [&](auto part) {
-      const int x = left() + place.index * stretch;
+      const int x = device::afresh(left()) + place.index * stretch;
       const int begin = larger(x, tile_.x_begin);
       const int end = smaller(x + stretch, tile_.x_end);
       if (!place.wanted || begin >= end) return;
@@ -232,50 +241,70 @@ class Sinks {
     using Sum = typename S::Op::Sum;
     using T = typename S::template Argument<0>::Output::Sample;
     const auto sums = ops::sum_samples<T>(pixels, to_form<is_packed<Run>>(counts));
-    const bool first =
-        block_.parameters.tile_size.whole_rows && tile_.x_begin == 0 && place.index == 0;
     FUSECV_UNROLL
     for (int c = 0; c < S::Output::channels; ++c) {
       const Sum sum = device::sum_lanes<lanes>(static_cast<Sum>(sums[c]));
-      if (block_.lane != 0 || !place.wanted) continue;
-      Sum& total = (*output_row<S>(place.start.y))[c];
-      first ? void(total = sum) : device::atomic_add(&total, sum);
+      if (block_.lane == 0 && place.wanted)
+        device::atomic_add(&(*line_sums<S>(place.start.y))[c], sum);
     }
   }
 
   /// Neighbouring lanes' sums are neighbours, so their atomics go to different banks.
   FUSECV_DEVICE static int column_bin(int column, int channel) {
-    return (channel * run + column % run) * (Plan::width / run) + column / run;
+    return channel * Plan::width + column / stretch * stretch + column % run * lanes +
+           column / run % lanes;
   }
 
   template <class S, class Run>
   FUSECV_DEVICE void add_to_columns(int column, const Run& pixels) const {
     using Sum = typename S::Op::Sum;
     Sum* first = bins<S, Sum>() + column_bin(column, 0);
+    // A warp's second row swaps neighbouring pixels, so that the two rows meet different banks.
+    const int swaps = lane_index() / lanes;
     FUSECV_UNROLL
     for (int i = 0; i < run * S::Output::channels; ++i) {
-      device::atomic_add(first + column_bin(i % run, i / run),
-                         static_cast<Sum>(pixels[i % run][i / run]));
+      const int x = i % run;
+      const int channel = i / run;
+      device::atomic_add(
+          first + column_bin(x, channel) + (x % 2 == 0 ? swaps : -swaps) * lanes,
+          static_cast<Sum>(swaps != 0 ? pixels[x ^ 1][channel] : pixels[x][channel]));
     }
   }
 
-  /// Where the blocks add their column sums.
   template <class S>
-  FUSECV_DEVICE typename S::Op::Sum* column_sums() const {
-    std::uint8_t* scratch = block_.parameters.columns;
-    return reinterpret_cast<typename S::Op::Sum*>(
-        scratch == nullptr ? frame_.planes[S::plane].data
-                           : scratch + column_scratch_offset(S::output, frame_.size.width));
+  FUSECV_DEVICE typename S::Output* line_scratch() const {
+    return reinterpret_cast<typename S::Output*>(block_.parameters.lines[S::output]);
   }
 
   template <class S>
-  FUSECV_DEVICE void deliver_columns() const {
-    if constexpr (S::kind == Kind::projection && bin_words<S> != 0) {
-      auto* output = reinterpret_cast<typename S::Op::Sum*>(output_row<S>(0));
-      for (int i = device::thread_index(); i < frame_.size.width * S::Output::channels;
-           i += threads) {
-        output[i] = load_fresh(column_sums<S>() + i);
-        column_sums<S>()[i] = 0;
+  FUSECV_DEVICE typename S::Output* line_output(int line) const {
+    return S::Op::summed == ops::Lines::rows ? output_row<S>(line) : output_row<S>(0) + line;
+  }
+
+  /// Where the blocks add up a row or a column.
+  template <class S>
+  FUSECV_DEVICE typename S::Output* line_sums(int line) const {
+    return line_scratch<S>() != nullptr ? line_scratch<S>() + line : line_output<S>(line);
+  }
+
+  /// The last block with these rows or columns moves their sums from the scratch to the output.
+  template <class S>
+  FUSECV_DEVICE void deliver_lines() const {
+    if constexpr (S::kind == Kind::projection) {
+      constexpr bool rows = S::Op::summed == ops::Lines::rows;
+      auto* sums = line_scratch<S>();
+      if (sums == nullptr) return;
+      const int begin = rows ? tile_.y_begin : tile_.x_begin;
+      auto* counters =
+          reinterpret_cast<std::uint32_t*>(sums + LineScratch<typename S::Op>::lines(frame_.size));
+      if (!is_last_block(counters + begin,
+                         rows ? tile_.strips : tile_.tiles_of_item / tile_.strips))
+        return;
+      FUSECV_NO_UNROLL
+      for (int line = begin + device::thread_index(); line < (rows ? tile_.y_end : tile_.x_end);
+           line += threads) {
+        *line_output<S>(line) = load_fresh(sums + line);
+        sums[line] = {};
       }
     }
   }
@@ -300,7 +329,7 @@ class Sinks {
       constexpr int channels = S::Output::channels;
       device::sync_block();
       for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
-        device::atomic_add(column_sums<S>() + tile_.x_begin * channels + i,
+        device::atomic_add(&(*line_sums<S>(tile_.x_begin + i / channels))[i % channels],
                            bins<S, typename S::Op::Sum>()[column_bin(
                                tile_.x_begin - left() + i / channels, i % channels)]);
       }
@@ -328,7 +357,7 @@ class Sinks {
   const Block& block_;
   const Tile& tile_;
   const Frame<Root>& frame_;
-  Array<Counts, Plan::unrolled ? Plan::runs : 0> valid_{};
+  Word valid_ = 0;  ///< columns_of_tile of all the runs, if they are unrolled
   Array<OutputCursor, Program<Root>::outputs> outputs_{};
   PerResult<Root, ThreadTotal> totals_;
 };

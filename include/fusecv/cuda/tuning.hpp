@@ -36,19 +36,30 @@ constexpr Target target_of(int arch) {
 
 }  // namespace FUSECV_MODE
 
+/// What decides the shape of a kernel's strip.
+struct Contents {
+  int widest_pixel_bytes;
+  bool samples;
+  bool only_moves;     ///< It has no window, and its samplers only move pixels
+  bool only_blends;    ///< It has no window, and a sampler blends
+  bool four_matrices;  ///< A window takes four channels through the tensor cores
+};
+
 /// Pixels that a thread takes at once: 16 bytes of the widest pixel, or the nearest that shared
 /// memory serves without bank conflicts. Samplers take few, to keep a warp's reads close together.
-constexpr int preferred_run(int widest_pixel_bytes, bool samples) {
-  if (samples || widest_pixel_bytes >= 4) return 4;
-  return widest_pixel_bytes == 1 ? 16 : 8;
+constexpr int preferred_run(Contents kernel) {
+  if (kernel.widest_pixel_bytes >= 4) return 4;
+  if (kernel.samples) return kernel.only_moves ? 8 : 4;
+  return kernel.widest_pixel_bytes == 1 ? 16 : 8;
 }
 
-/// Columns of a strip: 512 to 1024 bytes of the widest pixel. A thread with one run of a row can
-/// keep what a sampler works out for its columns.
-constexpr int preferred_width(int widest_pixel_bytes, bool samples, bool keeps_columns) {
-  if (keeps_columns) return 4 * lanes_per_row;
-  if (samples || widest_pixel_bytes > 4) return 128;
-  return widest_pixel_bytes == 1 ? 512 : 256;
+/// Columns of a strip: 512 to 1024 bytes of the widest pixel, but no more than 768 whose row sums
+/// must fit registers. A thread with one run of a row can keep what a sampler works out for it.
+constexpr int preferred_width(Contents kernel) {
+  if (kernel.only_blends) return 4 * lanes_per_row;
+  if (kernel.samples || kernel.widest_pixel_bytes > 4) return 128;
+  if (kernel.four_matrices) return 192;
+  return kernel.widest_pixel_bytes == 1 ? 512 : 256;
 }
 
 /// Bands of input in flight. With windows, one arrives while the block filters the one before.
@@ -80,28 +91,40 @@ constexpr int wanted_blocks_per_sm(Pressure kernel) {
 
 /// The registers in which a window on the tensor cores may keep its row sums from band to band.
 constexpr int registers_for_row_sums(Pressure kernel) {
-  return kernel.windows == 1 && wanted_blocks_per_sm(kernel) <= 2 ? 56 - kernel.total_bytes / 4 : 0;
+  return kernel.windows == 1 && wanted_blocks_per_sm(kernel) <= 2 ? 48 - kernel.total_bytes / 4 : 0;
 }
 
 /// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in
-/// flight close together in memory. A sampler's tile costs more to start.
-inline constexpr int shortest_streaming_tile = 16;
-inline constexpr int shortest_sampling_tile = 32;
-inline constexpr int tallest_streaming_tile = 64;
+/// flight close together in memory. A tile costs more to start if it blends, and most with maps.
+constexpr int fewest_streaming_bands(bool blends, bool loads) {
+  return !blends ? 1 : loads ? 4 : 2;
+}
+inline constexpr int most_streaming_bands = 4;
 inline constexpr int streaming_tiles_per_sm = 32;
 
-/// What a tile costs to start and end, in rows.
-inline constexpr int tile_overhead_rows = 8;
-inline constexpr int reduction_overhead_rows = 48;
+/// What a tile costs to start and end, in rows. Rows are cheap in a kernel that only reduces.
+constexpr int tile_overhead_rows(bool only_reduces, int total_bytes, bool has_bins) {
+  if (!only_reduces) return 8;
+  return total_bytes > 64 ? 200 : has_bins ? 48 : 16;
+}
+
+/// A lone block cannot hide its latency. So an SM takes the time of all its rows, plus this many
+/// times that of the rows that follow each other.
+inline constexpr double latency_weight = 1.5;
+
+/// The columns that a warp of the direct engine takes at once.
+inline constexpr int direct_pass = 4 * warp_size;
+
+/// What the direct engine's kernels spend on a byte that they load or store, beside a pass's 1 for
+/// each byte under the window.
+inline constexpr double direct_byte_cost = 0.04;
 
 /// Strips of a small image are narrowed in steps of this many columns, to give every SM a tile.
 inline constexpr int strip_step = 32;
 
-/// Up to this many strips, a second launch to zero row sums costs more than taking them in turn.
-inline constexpr int most_strips_in_turn = 4;
-
-/// Up to this width, one block copying column sums from scratch beats a second launch to zero them.
-inline constexpr int most_columns_in_scratch = 2048;
+/// Up to this many rows or columns, their sums are added in scratch, which spares a launch to zero
+/// the output.
+inline constexpr int most_lines_in_scratch = 16384;
 
 /// Strips start on this boundary of the output where its pitch allows, so that no two blocks write
 /// parts of one sector.

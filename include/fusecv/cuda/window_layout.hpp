@@ -36,6 +36,10 @@ struct WindowFacts {
     return form == ops::Form::separable ? Engine::separable : Engine::direct;
   }
 
+  constexpr int covered_bytes() const {
+    return (2 * radius_x + 1) * (2 * radius_y + 1) * source_channels * source_sample_bytes;
+  }
+
   constexpr bool in_two_passes(bool tensor_cores) const {
     return engine(tensor_cores) == Engine::dp4a || engine(tensor_cores) == Engine::separable;
   }

@@ -32,55 +32,49 @@ struct Tile {
   int index;          ///< Among all tiles of the launch
   int first_of_item;  ///< The index of the item's first tile
   int tiles_of_item;
+  int strips;          ///< Of its item
   int left;            ///< Where the strip's outputs would start: below 0 for a lead-in
   int x_begin, x_end;  ///< The outputs that the tile makes
   int y_begin, y_end;
 };
 
-/// A tile's outputs. Its height is a whole number of units, but need not be on average: then
-/// tiles of two heights alternate, and the SMs get equal work.
+/// A tile's outputs. Its height is a whole number of units. The first rows of tiles are a unit
+/// taller: blocks go to the SMs in turn, so each SM gets its share of those.
 struct TileSize {
-  static constexpr int fraction_bits = 12;
-
   int width;
   int unit_rows;
-  std::int64_t units;  ///< In fixed point
-  int lead_in = 0;     ///< The strips start this far left of the image, to be aligned in memory
-  /// One block takes all the strips of its rows, `per_block` tiles, so it needs no zeroed row sums.
-  bool whole_rows = false;
-  int per_block = 1;
+  int units = 0;
+  int tall_cuts = 0;
+  int lead_in = 0;  ///< The strips start this far left of the image, to be aligned in memory
 
-  /// The size that cuts `height` rows into `cuts` tiles.
+  /// The size that cuts `height` rows into `cuts` tiles, of at least a unit.
   void cut(int height, int cuts) {
-    units =
-        divide_up<std::int64_t>(std::int64_t{divide_up(height, unit_rows)} << fraction_bits, cuts);
+    units = divide_up(height, unit_rows) / cuts;
+    tall_cuts = divide_up(height, unit_rows) % cuts;
   }
 
   FUSECV_INLINE int strips(Size image) const {
     return static_cast<int>(divide_up<unsigned>(lead_in + image.width, width));
   }
-  FUSECV_INLINE int top(unsigned cut) const {
-    return static_cast<int>(cut * units >> fraction_bits) * unit_rows;
+  FUSECV_INLINE int top(int cut) const {
+    return (cut * units + smaller(cut, tall_cuts)) * unit_rows;
   }
 
   int tiles(Size image) const {
-    const std::int64_t height = std::int64_t{divide_up(image.height, unit_rows)} << fraction_bits;
-    return strips(image) * static_cast<int>(divide_up(height, units));
+    const int height = divide_up(image.height, unit_rows);
+    return strips(image) *
+           larger(divide_up(height, units + 1), divide_up(larger(height - tall_cuts, 0), units));
   }
 
   /// The tile is in row `cut` of its item's tiles, which has `across` of them.
   FUSECV_INLINE Tile tile(int index, int item_index, int first_of_item, int tiles_of_item,
                           int across, int cut, Size image) const {
     const int x = (index - first_of_item - cut * across) * width - lead_in;
-    return {item_index,
-            index,
-            first_of_item,
-            tiles_of_item,
-            x,
-            larger(x, 0),
-            smaller(x + width, image.width),
-            top(cut),
-            smaller(top(cut + 1), image.height)};
+    return {item_index,    index,
+            first_of_item, tiles_of_item,
+            across,        x,
+            larger(x, 0),  smaller(x + width, image.width),
+            top(cut),      smaller(top(cut + 1), image.height)};
   }
 };
 

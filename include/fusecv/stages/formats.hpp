@@ -56,20 +56,19 @@ struct Reader<Camera<Layout>, Source> {
       constexpr int luma = Layout == CameraLayout::yuyv ? 0 : 1;
       return {(x & 1) == 0 ? pair[luma] : pair[luma + 2], pair[1 - luma], pair[3 - luma]};
     } else {
-      return demosaic(planes[0], x, y);
+      const auto sample = [&](int dx, int dy) {
+        return int{bytes<1>(planes[0], x + dx, y + dy)[0]};
+      };
+      return per_channel(demosaic<1>(sample, x, y),
+                         [](int s) { return static_cast<std::uint8_t>(s); });
     }
   }
 
- private:
-  template <int Count, class AnyPlane>
-  FUSECV_INLINE static auto bytes(const AnyPlane& plane, int x, int y) {
-    return Source::template fetch<Pixel<std::uint8_t, Count>>(plane, x, y);
-  }
-
-  /// Blue, green, red.
-  template <class AnyPlane>
-  FUSECV_INLINE static Output demosaic(const AnyPlane& plane, int x, int y) {
-    const auto at = [&](int dx, int dy) { return int{bytes<1>(plane, x + dx, y + dy)[0]}; };
+  /// Blue, green and red at (x, y) of the pattern, from the samples `at(dx, dy)` around it. Those
+  /// may be several pixels of one colour in lanes, of which `One` has each one's lowest bit. Only
+  /// the low byte of a result's lane counts.
+  template <int One, class At>
+  FUSECV_INLINE static typename Output::template With<int> demosaic(At at, int x, int y) {
     constexpr int red_column = Layout == CameraLayout::rggb || Layout == CameraLayout::gbrg ? 0 : 1;
     constexpr int red_row = Layout == CameraLayout::rggb || Layout == CameraLayout::grbg ? 0 : 1;
     const bool in_red_row = (y & 1) == red_row;
@@ -77,12 +76,17 @@ struct Reader<Camera<Layout>, Source> {
     const int beside = at(-1, 0) + at(1, 0);
     const int over = at(0, -1) + at(0, 1);
     const int corners = at(-1, -1) + at(1, -1) + at(-1, 1) + at(1, 1);
-    const auto green = static_cast<std::uint8_t>(on_green ? at(0, 0) : (beside + over + 2) >> 2);
-    const auto of_this_row = static_cast<std::uint8_t>(on_green ? (beside + 1) >> 1 : at(0, 0));
-    const auto of_other_rows =
-        static_cast<std::uint8_t>(on_green ? (over + 1) >> 1 : (corners + 2) >> 2);
+    const int green = on_green ? at(0, 0) : (beside + over + 2 * One) >> 2;
+    const int of_this_row = on_green ? (beside + One) >> 1 : at(0, 0);
+    const int of_other_rows = on_green ? (over + One) >> 1 : (corners + 2 * One) >> 2;
     return {in_red_row ? of_other_rows : of_this_row, green,
             in_red_row ? of_this_row : of_other_rows};
+  }
+
+ private:
+  template <int Count, class AnyPlane>
+  FUSECV_INLINE static auto bytes(const AnyPlane& plane, int x, int y) {
+    return Source::template fetch<Pixel<std::uint8_t, Count>>(plane, x, y);
   }
 };
 

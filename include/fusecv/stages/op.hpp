@@ -110,10 +110,6 @@ FUSECV_INLINE Sum add_product(Sum sum, Tap tap, Value value) {
   }
 }
 
-/// Two pixels of one row, and the two below them.
-template <class P>
-using Square = Array<P, 4>;
-
 /// Has `Size output_size(Size source)`, a `Grid grid(Size source)` of whatever depends on the
 /// source's size, and `Output operator()(grid, at, source, others...)`, where `source(Point)` is a
 /// pixel inside the source and `others` are the further arguments' pixels at `at`.
@@ -123,11 +119,14 @@ struct SamplerOp : Op {
   using Output = P;
   using Grid = Size;
   /// The op also has a way that does not branch: `Column column(grid, x)` for what depends on x
-  /// alone, and `blend_square(grid, column, y, square, others...)`. It gives the same pixel if
-  /// `has_squares(grid)`, and the one `square(Point)` that it asks for is inside the source.
+  /// alone, `locate(grid, column, y, others...)` for a spot with a `corner`, and `blend(spot,
+  /// square)`. It gives the same pixel if `has_squares(grid)` and the square is inside the source.
   static constexpr bool blends_squares = false;
   /// Any part of the output may fall outside the source, and take the slower way.
   static constexpr bool warps = false;
+  /// The output at `at` is the pixel at `source_of(source_size, at)`, and neighbours stay
+  /// neighbours.
+  static constexpr bool repositions = false;
   using Column = detail::Nothing;
 
   template <class AnyGrid>

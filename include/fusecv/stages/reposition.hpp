@@ -12,6 +12,7 @@ namespace ops {
 template <class P>
 struct Crop : SamplerOp<P> {
   static constexpr const char* name = "crop";
+  static constexpr bool repositions = true;
 
   explicit Crop(Rect area) : rect(area) {
     detail::require(!area.empty(), "cannot crop to the empty region ", area);
@@ -24,9 +25,13 @@ struct Crop : SamplerOp<P> {
 
   FUSECV_INLINE Size output_size(Size /*source*/) const { return rect.size(); }
 
+  FUSECV_INLINE Point source_of(Size /*source*/, Point at) const {
+    return {rect.x + at.x, rect.y + at.y};
+  }
+
   template <class Source>
-  FUSECV_INLINE P operator()(Size /*source*/, Point at, Source source) const {
-    return source(Point{rect.x + at.x, rect.y + at.y});
+  FUSECV_INLINE P operator()(Size size, Point at, Source source) const {
+    return source(source_of(size, at));
   }
 
   Rect rect;
@@ -36,6 +41,7 @@ struct Crop : SamplerOp<P> {
 template <class P>
 struct Reorient : SamplerOp<P> {
   static constexpr const char* name = "flip";
+  static constexpr bool repositions = true;
 
   /// 0 flips top to bottom, a positive code left to right, and a negative one both.
   explicit Reorient(int flip_code) : mirror_x(flip_code != 0), mirror_y(flip_code <= 0) {}
@@ -44,11 +50,15 @@ struct Reorient : SamplerOp<P> {
     return transpose ? Size{source.height, source.width} : source;
   }
 
+  FUSECV_INLINE Point source_of(Size source, Point at) const {
+    const Point from = transpose ? Point{at.y, at.x} : at;
+    return {mirror_x ? source.width - 1 - from.x : from.x,
+            mirror_y ? source.height - 1 - from.y : from.y};
+  }
+
   template <class Source>
   FUSECV_INLINE P operator()(Size size, Point at, Source source) const {
-    const Point from = transpose ? Point{at.y, at.x} : at;
-    return source(Point{mirror_x ? size.width - 1 - from.x : from.x,
-                        mirror_y ? size.height - 1 - from.y : from.y});
+    return source(source_of(size, at));
   }
 
   bool transpose = false;

@@ -3,6 +3,7 @@
 
 #include <cfloat>
 #include <fusecv/stages/op.hpp>
+#include <fusecv/stages/square.hpp>
 
 namespace fusecv {
 
@@ -75,6 +76,12 @@ struct Stretch {
     return {static_cast<int>(first), position - first};
   }
 
+  /// Where the square under an output starts, for a linear resize or a halving.
+  template <Interpolation Method>
+  FUSECV_INLINE Between start(int at) const {
+    return Method == Interpolation::linear ? centre(at) : Between{2 * at, 0};
+  }
+
   /// How INTER_AREA enlarges: only an output that straddles two pixels mixes them.
   FUSECV_INLINE Between straddle(int at) const {
     const int first = static_cast<int>(detail::multiply_double(at, step));
@@ -90,35 +97,30 @@ struct Stretch {
   FUSECV_INLINE int clamp(int at) const { return lanes::min(lanes::max(at, 0), length - 1); }
 };
 
-template <class P>
-FUSECV_INLINE P mix(const Square<P>& square, Stretch::Between x, Stretch::Between y) {
+/// `x` and `y` are the fractions past the square's first pixel.
+template <class AnySquare, class P = typename AnySquare::value_type>
+FUSECV_INLINE P mix(const AnySquare& square, float x, float y) {
   using T = typename P::Sample;
-  const auto row = [&](int first) {
-    return per_channel(square[first], square[first + 1], [&](T a, T b) {
-      if constexpr (detail::is_byte<T>) {
-        return a * detail::round_small((1 - x.fraction) * 2048) +
-               b * detail::round_small(x.fraction * 2048);
-      } else {
-        return detail::multiply_add(b, x.fraction, detail::multiply(a, 1 - x.fraction));
-      }
+  if constexpr (detail::is_byte<T>) {
+    const auto weight = [](float share) { return detail::round_small(share * 2048); };
+    const auto row = [&](int i) { return add_row<P>({}, square, i, weight(1 - x), weight(x)); };
+    return per_channel(row(0), row(1), [&](int upper, int lower) {
+      const int upper_part = (weight(1 - y) * (upper >> 4) + (2 << 16)) >> 16;
+      const int lower_part = weight(y) * (lower >> 4) >> 16;
+      return static_cast<T>((upper_part + lower_part) >> 2);
     });
-  };
-  return per_channel(row(0), row(2), [&](auto upper, auto lower) {
-    if constexpr (detail::is_byte<T>) {
-      const int upper_part = detail::round_small((1 - y.fraction) * 2048) * (upper >> 4) >> 16;
-      const int lower_part = detail::round_small(y.fraction * 2048) * (lower >> 4) >> 16;
-      return static_cast<T>((upper_part + lower_part + 2) >> 2);
-    } else {
-      return saturate_cast<T>(
-          detail::multiply_add(lower, y.fraction, detail::multiply(upper, 1 - y.fraction)));
-    }
-  });
-}
-
-template <class P, class Source>
-FUSECV_INLINE Square<P> square_of(Source source, Point first, Point last) {
-  return {source(first), source(Point{last.x, first.y}), source(Point{first.x, last.y}),
-          source(last)};
+  } else {
+    const auto between = [](float first, float second, float fraction) {
+      return detail::multiply_add(second, fraction, detail::multiply(first, 1 - fraction));
+    };
+    const auto row = [&](int i) {
+      return per_channel(square[2 * i], square[2 * i + 1],
+                         [&](T left, T right) { return between(left, right, x); });
+    };
+    return per_channel(row(0), row(1), [&](float upper, float lower) {
+      return saturate_cast<T>(between(upper, lower, y));
+    });
+  }
 }
 
 template <class P, class Source>
@@ -126,7 +128,7 @@ FUSECV_INLINE P resize_between(const Stretch& across, const Stretch& down, Stret
                                Stretch::Between y, Source source) {
   const Point first{across.clamp(x.first), down.clamp(y.first)};
   const Point last{across.clamp(x.first + 1), down.clamp(y.first + 1)};
-  return mix(square_of<P>(source, first, last), across.within(x), y);
+  return mix(square_of<P>(source, first, last), across.within(x).fraction, y.fraction);
 }
 
 /// The source pixels under one output pixel. Like OpenCV it drops slivers under a thousandth.
@@ -199,20 +201,19 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
 }
 
 /// OpenCV's halving rounds ties up, where its other paths round them to even.
-template <class P>
-FUSECV_INLINE P mean_of(const Square<P>& square) {
+template <class AnySquare, class P = typename AnySquare::value_type>
+FUSECV_INLINE P mean_of(const AnySquare& square) {
   using T = typename P::Sample;
-  using Sum = decltype(+T{});
-  const auto row = [&](int first) {
-    return per_channel(square[first], square[first + 1], [](T a, T b) { return a + b; });
-  };
-  return per_channel(row(0), row(2), [](Sum upper, Sum lower) {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>((upper + lower + 2) >> 2);
-    } else {
-      return detail::multiply(upper + lower, 0.25F);
-    }
-  });
+  if constexpr (std::is_integral_v<T>) {
+    return per_channel(add_row<P>(add_row<P>({}, square, 0, 1, 1), square, 1, 1, 1),
+                       [](int sum) { return static_cast<T>((sum + 2) >> 2); });
+  } else {
+    const auto row = [&](int i) {
+      return per_channel(square[2 * i], square[2 * i + 1], [](T a, T b) { return a + b; });
+    };
+    return per_channel(row(0), row(1),
+                       [](T upper, T lower) { return detail::multiply(upper + lower, 0.25F); });
+  }
 }
 
 template <class P, class Source>
@@ -243,19 +244,20 @@ struct ResizeGrid {
            (across.whole == 2 && down.whole == 2 && P::channels != 2);
   }
 
+  struct Spot {
+    Point corner;
+    float x, y;  ///< The fractions past it
+  };
+
   template <Interpolation Method>
-  FUSECV_INLINE Stretch::Between column(int x) const {
-    return Method == Interpolation::linear ? across.centre(x) : Stretch::Between{2 * x, 0};
+  FUSECV_INLINE Spot locate(Stretch::Between x, int row) const {
+    const Stretch::Between y = down.start<Method>(row);
+    return {{x.first, y.first}, x.fraction, y.fraction};
   }
 
-  template <Interpolation Method, class SquareAt>
-  FUSECV_INLINE auto blend_square(Stretch::Between x, int row, SquareAt square) const {
-    if constexpr (Method == Interpolation::linear) {
-      const Stretch::Between y = down.centre(row);
-      return mix(square(Point{x.first, y.first}), x, y);
-    } else {
-      return mean_of(square(Point{x.first, 2 * row}));
-    }
+  template <Interpolation Method, class AnySquare>
+  FUSECV_INLINE static auto blend(const Spot& spot, const AnySquare& square) {
+    return Method == Interpolation::linear ? mix(square, spot.x, spot.y) : mean_of(square);
   }
 
   template <class P, Interpolation Method, class Source>
@@ -303,11 +305,17 @@ struct Resize : SizedSampler<P> {
 
   FUSECV_INLINE bool has_squares(const Grid& grid) const { return grid.has_squares<P, Method>(); }
 
-  FUSECV_INLINE Column column(const Grid& grid, int x) const { return grid.column<Method>(x); }
+  FUSECV_INLINE Column column(const Grid& grid, int x) const {
+    return grid.across.start<Method>(x);
+  }
 
-  template <class SquareAt>
-  FUSECV_INLINE P blend_square(const Grid& grid, Column x, int y, SquareAt square) const {
-    return grid.blend_square<Method>(x, y, square);
+  FUSECV_INLINE Grid::Spot locate(const Grid& grid, Column x, int y) const {
+    return grid.locate<Method>(x, y);
+  }
+
+  template <class AnySquare>
+  FUSECV_INLINE P blend(const Grid::Spot& spot, const AnySquare& square) const {
+    return Grid::blend<Method>(spot, square);
   }
 };
 
@@ -348,17 +356,25 @@ struct FitInBox : SizedSampler<P> {
 
   FUSECV_INLINE Column column(const Grid& grid, int x) const {
     const bool padded = x < grid.content.x || x >= grid.content.x + grid.content.width;
-    return {
-        grid.resize.template column<Method>(padded ? grid.content.width / 2 : x - grid.content.x),
-        padded};
+    return {grid.resize.across.template start<Method>(padded ? grid.content.width / 2
+                                                             : x - grid.content.x),
+            padded};
   }
 
-  template <class SquareAt>
-  FUSECV_INLINE P blend_square(const Grid& grid, Column x, int y, SquareAt square) const {
+  struct Spot : ResizeGrid::Spot {
+    bool padded;
+  };
+
+  FUSECV_INLINE Spot locate(const Grid& grid, Column x, int y) const {
     const bool padded = y < grid.content.y || y >= grid.content.y + grid.content.height;
-    const P pixel = grid.resize.template blend_square<Method>(
-        x.between, padded ? grid.content.height / 2 : y - grid.content.y, square);
-    return padded || x.padded != 0 ? pixel_of<P>(padding) : pixel;
+    const int row = padded ? grid.content.height / 2 : y - grid.content.y;
+    return {grid.resize.template locate<Method>(x.between, row), padded || x.padded != 0};
+  }
+
+  template <class AnySquare>
+  FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
+    const P pixel = ResizeGrid::blend<Method>(spot, square);
+    return spot.padded ? pixel_of<P>(padding) : pixel;
   }
 
   Array<typename P::Sample, 4> padding;

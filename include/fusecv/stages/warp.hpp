@@ -71,31 +71,38 @@ class WarpReader {
     }
   }
 
-  template <class SquareAt>
-  FUSECV_INLINE static P blend_square(Point fixed, SquareAt square) {
-    return blend(fixed, square(corner_of(fixed)));
+  template <class AnySquare>
+  FUSECV_INLINE static P blend(Point fixed, const AnySquare& square) {
+    using T = typename P::Sample;
+    const auto weight = [fixed](int i) {
+      return (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
+             (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
+    };
+    if constexpr (detail::is_byte<T>) {
+      auto sums = per_channel(P{}, [](T /*sample*/) { return 512; });
+      FUSECV_ALWAYS_UNROLL
+      for (int row = 0; row < 2; ++row)
+        sums = add_row<P>(sums, square, row, weight(2 * row), weight(2 * row + 1));
+      return per_channel(sums, [](int sum) { return static_cast<T>(sum >> 10); });
+    } else {
+      typename P::template With<float> sums{};
+      FUSECV_ALWAYS_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        sums = per_channel(sums, square[i], [&](float sum, T sample) {
+          return add_product(sum, static_cast<float>(weight(i)), sample);
+        });
+      }
+      return per_channel(
+          sums, [](float sum) { return saturate_cast<T>(detail::multiply(sum, 1.0F / 1024)); });
+    }
   }
 
-  FUSECV_INLINE static P blend(Point fixed, const Square<P>& square) {
-    using T = typename P::Sample;
-    using Sum = std::conditional_t<detail::is_byte<T>, int, float>;
-    typename P::template With<Sum> sums{};
-    FUSECV_ALWAYS_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      const int weight = (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
-                         (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
-      sums = per_channel(sums, square[i], [weight](Sum sum, T sample) {
-        return add_product(sum, static_cast<Sum>(weight), sample);
-      });
-    }
-    return per_channel(sums, [](Sum sum) {
-      if constexpr (detail::is_byte<T>) {
-        return static_cast<T>((sum + 512) >> 10);
-      } else {
-        return saturate_cast<T>(detail::multiply(sum, 1.0F / 1024));
-      }
-    });
-  }
+  struct Spot {
+    Point corner;
+    Point fixed;
+  };
+
+  FUSECV_INLINE static Spot spot_at(Point fixed) { return {corner_of(fixed), fixed}; }
 
  private:
   BorderType type_;
@@ -126,9 +133,13 @@ struct WarpAffine : SizedSampler<P> {
   using Column = Point;
   FUSECV_INLINE Column column(Size /*source*/, int x) const { return from_column(x); }
 
-  template <class SquareAt>
-  FUSECV_INLINE P blend_square(Size /*source*/, Column x, int y, SquareAt square) const {
-    return reader.blend_square(position(x, from_row(y)), square);
+  FUSECV_INLINE auto locate(Size /*source*/, Column x, int y) const {
+    return reader.spot_at(position(x, from_row(y)));
+  }
+
+  template <class Spot, class AnySquare>
+  FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
+    return reader.blend(spot.fixed, square);
   }
 
   // A position's parts from x and from y are each rounded to 10 fractional bits first.
@@ -168,10 +179,14 @@ struct Remap : SamplerOp<P> {
     return reader(source_size, position(mapped), source);
   }
 
-  template <class SquareAt>
-  FUSECV_INLINE P blend_square(Size /*source*/, detail::Nothing /*x*/, int /*y*/, SquareAt square,
-                               Pixel<float, 2> mapped) const {
-    return reader.blend_square(position(mapped), square);
+  FUSECV_INLINE auto locate(Size /*source*/, detail::Nothing /*x*/, int /*y*/,
+                            Pixel<float, 2> mapped) const {
+    return reader.spot_at(position(mapped));
+  }
+
+  template <class Spot, class AnySquare>
+  FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
+    return reader.blend(spot.fixed, square);
   }
 
   /// A NaN position lies far outside the image.

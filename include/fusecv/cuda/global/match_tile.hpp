@@ -52,8 +52,8 @@ class MatchTile {
     device::sync_block();
     load_patch<Channels>(channel, from);
     const Point first{corner_.x + from.x, corner_.y + from.y};
-    for (int i = device::thread_index(); i < (height + size_.height - 1) * (span / 4);
-         i += threads) {
+    for (int i = device::afresh(device::thread_index());
+         i < (height + size_.height - 1) * (span / 4); i += threads) {
       const Point at{i % (span / 4) * 4, i / (span / 4)};
       const int y = smaller(first.y + at.y, item_.image_size.height - 1);
       store_vector(&memory_.image[at.y][at.x],
@@ -170,7 +170,7 @@ class MatchTile {
     for (int i = 0; i < run; ++i)
       memory_.grid[place().y][place().x + i] = bit_cast<Word>(scores[i][0]);
     device::sync_block();
-    for (int i = device::thread_index(); i < width * height; i += threads) {
+    for (int i = device::afresh(device::thread_index()); i < width * height; i += threads) {
       const Point at{corner_.x + i % width, corner_.y + i / width};
       if (at.x < map.width && at.y < map.height)
         item_.scores.row<Word>(at.y)[at.x] = memory_.grid[i / width][i % width];
@@ -199,7 +199,9 @@ class MatchTile {
   FUSECV_DEVICE void load_patch(int channel, Point from) const {
     Word samples = 0;
     Word squares = 0;
-    for (int i = device::thread_index(); i < size_.height * row_words; i += threads) {
+    FUSECV_NO_UNROLL
+    for (int i = device::afresh(device::thread_index()); i < size_.height * row_words;
+         i += threads) {
       const std::uint8_t* row =
           item_.patch.row(from.y + i / row_words) + from.x * Channels + channel;
       const int x = (i % row_words - margin) * 4;

@@ -57,7 +57,8 @@ void match_tiles(const FUSECV_GRID_CONSTANT Work work) {
   follow_previous_kernel();
   const int item_index = device::block_index() / work.tiles;
   const int index = device::block_index() % work.tiles;
-  const MatchItem item = work.item(item_index);
+  const MatchItem own = work.item(item_index);
+  const MatchItem& item = device::held_by_block(own);
   const Point corner{index % work.tiles_across * MatchTile::width,
                      index / work.tiles_across * MatchTile::height};
   MatchTile tile(*reinterpret_cast<MatchTile::Memory*>(device::shared_memory()), item, corner);
