@@ -38,7 +38,7 @@ FUSECV_DEVICE void copy_rows(const BoxCopy& work, Rect box, int first_row, int r
 inline namespace FUSECV_MODE {
 
 template <class Work>
-FUSECV_KERNEL(threads, 6)
+FUSECV_KERNEL(threads, 4)
 void box_copy_kernel(const FUSECV_GRID_CONSTANT Work work) {
   const Rect box = work.boxes[device::block_index() / work.blocks_per_box];
   const int first_row =
