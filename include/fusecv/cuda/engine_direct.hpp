@@ -41,7 +41,7 @@ FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers,
         if constexpr (paired) {
           return ordered_at(samples, i + dx);
         } else {
-          return sample_at(samples, i + dx);
+          return sample_at<Op::skips_zeros>(samples, i + dx);
         }
       });
     };
