@@ -41,7 +41,6 @@ Array<Word, Count> joined(Array<Word, Count> words) {
   return words;
 }
 inline void sync_warp() { lockstep::meet_warp(); }
-inline bool in_all_lanes(bool flag) { return lanes_where(!flag) == 0; }
 inline void sync_block() { lockstep::meet_block(); }
 inline void wait_for_previous_kernel() {}
 inline void allow_next_kernel() {}
@@ -76,6 +75,12 @@ void store_words_if(bool wanted, void* aligned, const Array<Word, Count>& words)
   lockstep::expect(reinterpret_cast<std::uintptr_t>(aligned) % sizeof(words) == 0,
                    "a store is misaligned");
   std::memcpy(aligned, &words, sizeof(words));
+}
+
+template <class T>
+T& block_variable() {
+  static thread_local T variable;
+  return variable;
 }
 
 template <class T>

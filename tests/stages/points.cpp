@@ -198,6 +198,13 @@ TEST_CASE("conversions") {
       [](Mat x, Mat y, cv::Mat& out) { cv::magnitude(x, y, out); }, float_tolerance);
 }
 
+TEST_CASE("floats become bytes with ties to even, and NaN becomes zero") {
+  const cv::Mat floats = cv::Mat_<float>(
+      {1, 10}, {0.5F, 1.5F, 2.5F, 254.5F, 255.5F, -0.6F, 3e9F, -INFINITY, INFINITY, NAN});
+  gives(fc::input<fc::Gray32f>() | fc::convertTo<std::uint8_t>(), {floats},
+        cv::Mat_<std::uint8_t>({1, 10}, {0, 2, 2, 254, 255, 0, 255, 0, 255, 0}));
+}
+
 TEST_CASE("LUT") {
   const cv::Mat shared = random_image({256, 1}, CV_8U);
   matches(fc::input<fc::Bgr8>() | fc::LUT(std::vector<std::uint8_t>(shared)),

@@ -43,6 +43,47 @@ cv::Mat to_tensor(const E& chain, Mat image, fc::Size size) {
 
 const auto frame = fc::input<fc::Bgr8>();
 
+/// Turns and scales an image about a point near its middle.
+fc::Affine turned(cv::Size size, double degrees, double scale) {
+  const double c = scale * std::cos(degrees * CV_PI / 180);
+  const double s = scale * std::sin(degrees * CV_PI / 180);
+  const double x = 0.47 * size.width;
+  const double y = 0.52 * size.height;
+  return {c, s, x - c * x - s * y, -s, c, y + s * x - c * y};
+}
+
+/// Checks a chain's output for an image whose rows are aligned alike, at several offsets.
+template <class Source, class P, class E>
+void gives_from_pitched(const E& chain, Mat image, Mat expected) {
+  const auto run = pipeline(chain);
+  const int padding = -static_cast<int>(image.cols * image.elemSize()) & 15;
+  for (const int offset : {0, 4, 13}) {
+    INFO("offset ", offset);
+    const Placed out(cv::Mat::zeros(expected.size(), expected.type()));
+    run(Placed(image, {offset, padding}).view<Source>(), out.view<P>());
+    expect_equal(out.read(), expected);
+  }
+}
+
+template <class P>
+void warps_at_any_angle() {
+  const cv::Mat image = random_image({173, 150}, fc::opencv_type<P>);
+  int border = 0;
+  for (const auto& turn :
+       {std::pair(0.0, 1.0), {-7.0, 1.0}, {45.0, 1.0}, {90.0, 1.0}, {160.0, 2.3}, {20.0, 0.3}}) {
+    INFO(turn.first, " degrees, scale ", turn.second);
+    fc::Affine matrix = turned(image.size(), turn.first, turn.second);
+    border = (border + 4) % 5;
+    cv::Mat expected;
+    cv::warpAffine(image, expected, cv::Mat(2, 3, CV_64F, matrix.m), image.size(), cv::INTER_LINEAR,
+                   border, {9, 200, 1, 77});
+    const fc::Border extension(static_cast<fc::BorderType>(border), {9, 200, 1, 77});
+    gives_from_pitched<P, P>(fc::input<P>() | fc::warpAffine(matrix, {image.cols, image.rows},
+                                                             fc::INTER_LINEAR, extension),
+                             image, expected);
+  }
+}
+
 TEST_SUITE_BEGIN("samplers");
 
 TEST_CASE("resize") {
@@ -120,6 +161,62 @@ TEST_CASE("warpAffine") {
   warps<fc::Gray16>(fc::INTER_NEAREST, cv::INTER_NEAREST);
   warps<fc::Gray32f>(fc::INTER_LINEAR, cv::INTER_LINEAR, float_tolerance);
   expect_error("no inverse", [] { frame | fc::warpAffine({1, 2, 0, 2, 4, 0}, {5, 5}); });
+}
+
+TEST_CASE("warpAffine at any angle and scale, with every border") {
+  warps_at_any_angle<fc::Gray8>();
+  warps_at_any_angle<fc::Bgr8>();
+  warps_at_any_angle<fc::Rgba8>();
+}
+
+TEST_CASE("warpAffine is exact a million pixels from the origin") {
+  const cv::Mat image = random_image({1'000'000, 3}, CV_8UC1);
+  const int left = 999'000;
+  const auto shifted = [](double x) { return fc::Affine{1, 0, -x - 0.3, 0, 1, 0.4}; };
+  fc::Affine near = shifted(0);
+  cv::Mat expected;
+  cv::warpAffine(image.colRange(left, left + 900).clone(), expected, cv::Mat(2, 3, CV_64F, near.m),
+                 {800, 4});
+  gives(fc::input<fc::Gray8>() | fc::warpAffine(shifted(left), {800, 4}), {image}, expected);
+}
+
+TEST_CASE("a warp's border is not taken through the stages before it") {
+  const cv::Mat image = random_image({150, 140}, CV_8UC3);
+  fc::Affine matrix = turned(image.size(), 30, 1);
+  cv::Mat expected;
+  cv::warpAffine(~image, expected, cv::Mat(2, 3, CV_64F, matrix.m), image.size());
+  gives(~frame | fc::warpAffine(matrix, {150, 140}), {image}, expected);
+}
+
+TEST_CASE("a warped frame is compared with another") {
+  const cv::Mat image = random_image({160, 210}, CV_8UC3);
+  const cv::Mat other = random_image(image.size(), CV_8UC3);
+  fc::Affine matrix = turned(image.size(), 3, 1.02);
+  cv::Mat expected;
+  cv::warpAffine(image, expected, cv::Mat(2, 3, CV_64F, matrix.m), image.size());
+  cv::absdiff(expected, other, expected);
+  const auto difference =
+      pipeline(fc::absdiff(frame | fc::warpAffine(matrix, {160, 210}), fc::input<fc::Bgr8, 1>()) |
+               fc::sum());
+  expect_equal(
+      numbers(difference(Placed(image, {}).view<fc::Bgr8>(), Placed(other).view<fc::Bgr8>())),
+      opencv_sum(expected));
+}
+
+TEST_CASE("quarter turns of many tiles, stored and reduced") {
+  const cv::Mat image = random_image({301, 270}, CV_8UC3);
+  cv::Mat gray;
+  cv::cvtColor(image, gray, cv::COLOR_BGR2GRAY);
+  for (const fc::RotateCode code : {fc::ROTATE_90_CLOCKWISE, fc::ROTATE_90_COUNTERCLOCKWISE}) {
+    cv::Mat expected;
+    cv::rotate(image, expected, code);
+    gives_from_pitched<fc::Bgr8, fc::Bgr8>(frame | fc::rotate(code), image, expected);
+    cv::rotate(gray, expected, code);
+    gives_from_pitched<fc::Bgr8, fc::Gray8>(frame | fc::cvtColor<fc::Gray8>() | fc::rotate(code),
+                                            image, expected);
+    gives(fc::input<fc::Gray8>() | fc::rotate(code) | fc::moments<1>(), {gray},
+          opencv_moments(expected, 1));
+  }
 }
 
 TEST_CASE("remap") {

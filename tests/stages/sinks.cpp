@@ -175,6 +175,12 @@ TEST_CASE("projections") {
   }
   matches(fc::input<fc::Bgr8>() | fc::rowSums(), projection(1, CV_32S));
   matches(fc::input<fc::Bgr8>() | fc::columnSums(), projection(0, CV_32S));
+  matches(fc::input<fc::Gray8>() | fc::columnSums(), projection(0, CV_32S));
+  matches(fc::input<fc::Bgra8>() | fc::cvtColor<fc::Gray8>() | fc::columnSums(),
+          [](Mat in, cv::Mat& out) {
+            cv::cvtColor(in, out, cv::COLOR_BGRA2GRAY);
+            projection(0, CV_32S)(out.clone(), out);
+          });
   matches(fc::input<fc::Gray16>() | fc::columnSums(), projection(0, CV_64F));
   matches(fc::input<fc::Gray32f>() | fc::rowSums(), projection(1, CV_64F), double_tolerance);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <fusecv/core/bytes.hpp>
 #include <fusecv/core/containers.hpp>
 #include <limits>
 
@@ -154,6 +155,13 @@ template <class T, class From>
 FUSECV_INLINE T saturate_cast(From value) {
   if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, From>) {
     return static_cast<T>(value);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 860
+  } else if constexpr (std::is_same_v<T, std::uint8_t> && std::is_same_v<From, float>) {
+    // Before sm_86 this takes the quarter-rate conversion unit.
+    detail::Word byte;
+    asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+    return detail::known_byte(byte);
+#endif
   } else if constexpr (std::is_floating_point_v<From>) {
     using Real = std::conditional_t<sizeof(T) <= 2, From, double>;
     constexpr auto low = static_cast<Real>(detail::lowest<T>);

@@ -43,7 +43,7 @@ class BlockFilter : public LineBuffers<Op, Shape, Lead> {
     if constexpr (Buffers::engine == Engine::tensor_cores) {
       TensorEngine<Buffers>::run(op, buffers, warp, thread & (warp_size - 1), end, carry);
     } else if constexpr (Buffers::engine == Engine::direct) {
-      run_direct(op, buffers, warp, thread & (warp_size - 1), First, end);
+      run_direct(op, buffers, warp, thread, First, end);
     } else {
       pass_down<Passes>(op, buffers, thread, end + Buffers::reach);
     }

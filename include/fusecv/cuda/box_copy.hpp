@@ -13,24 +13,22 @@ struct BoxCopy {
   Array<Rect, most_copied_boxes> boxes;  ///< In bytes
 };
 
-/// A warp copies a row of the box, from `first_row` in steps of `row_step`.
+/// A warp copies row `y` of the box.
 template <class Unit>
-FUSECV_DEVICE void copy_rows(const BoxCopy& work, Rect box, int first_row, int row_step) {
+FUSECV_DEVICE void copy_row(const BoxCopy& work, Rect box, int y) {
   constexpr int at_once = 8;
   const int units = box.width / int{sizeof(Unit)};
-  for (int y = box.y + first_row; y < box.y + box.height; y += row_step) {
-    const auto* from = reinterpret_cast<const Unit*>(work.from.row(y) + box.x);
-    auto* to = reinterpret_cast<Unit*>(work.to.row(y) + box.x);
-    for (int x = lane_index(); x < units; x += at_once * warp_size) {
-      Array<Unit, at_once> values{};
-      FUSECV_UNROLL
-      for (int i = 0; i < at_once; ++i) {
-        if (x + i * warp_size < units) values[i] = from[x + i * warp_size];
-      }
-      FUSECV_UNROLL
-      for (int i = 0; i < at_once; ++i) {
-        if (x + i * warp_size < units) to[x + i * warp_size] = values[i];
-      }
+  const auto* from = reinterpret_cast<const Unit*>(work.from.row(box.y + y) + box.x);
+  auto* to = reinterpret_cast<Unit*>(work.to.row(box.y + y) + box.x);
+  for (int x = lane_index(); x < units; x += at_once * warp_size) {
+    Array<Unit, at_once> values{};
+    FUSECV_UNROLL
+    for (int i = 0; i < at_once; ++i) {
+      if (x + i * warp_size < units) values[i] = from[x + i * warp_size];
+    }
+    FUSECV_UNROLL
+    for (int i = 0; i < at_once; ++i) {
+      if (x + i * warp_size < units) to[x + i * warp_size] = values[i];
     }
   }
 }
@@ -41,13 +39,14 @@ template <class Work>
 FUSECV_KERNEL(threads, 4)
 void box_copy_kernel(const FUSECV_GRID_CONSTANT Work work) {
   const Rect box = work.boxes[device::block_index() / work.blocks_per_box];
-  const int first_row =
+  const int y =
       device::block_index() % work.blocks_per_box * warps + device::thread_index() / warp_size;
   follow_previous_kernel();
+  if (y >= box.height) return;
   if (rows_are_whole_words(work.from, box.x | box.width) && rows_are_whole_words(work.to, 0)) {
-    copy_rows<Word>(work, box, first_row, work.blocks_per_box * warps);
+    copy_row<Word>(work, box, y);
   } else {
-    copy_rows<std::uint8_t>(work, box, first_row, work.blocks_per_box * warps);
+    copy_row<std::uint8_t>(work, box, y);
   }
 }
 

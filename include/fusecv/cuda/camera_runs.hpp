@@ -2,8 +2,8 @@
 // of a run are in flight together; and pixel by pixel at the image's edges.
 #pragma once
 
+#include <fusecv/cuda/prefetch.hpp>
 #include <fusecv/cuda/word_loads.hpp>
-#include <fusecv/graph/frame.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -62,13 +62,8 @@ class CameraReader : Gatherer<Root, Tables> {
     [[maybe_unused]] const Point pixel = nearest_pixel(frame_.size, at.x, at.y);
     for_each_step<Root>([&](auto step) {
       using S = decltype(step);
-      if constexpr (S::kind == ops::Kind::input && S::gathered && S::level == Level) {
-        constexpr FormatShape shape = shape_of<typename S::Op::Format>;
-        constexpr int planes = shape.opaque ? 0 : shape.planes;
-        for_each(FirstInts<planes>{}, [&](auto plane) {
-          device::prefetch(this->template address_of<S, decltype(plane)::value>(pixel));
-        });
-      }
+      if constexpr (S::kind == ops::Kind::input && S::gathered && S::level == Level)
+        prefetch_pixel<S>(this->tree_, this->frame_, pixel);
     });
   }
 
@@ -80,15 +75,6 @@ class CameraReader : Gatherer<Root, Tables> {
     for (int i = 0; i < run; ++i)
       pixels[i] = this->template gather<S>(nearest_pixel(frame_.size, at.x + i, at.y));
     return pixels;
-  }
-
-  /// Of the element of a camera's plane that covers a pixel.
-  template <class S, int Index>
-  FUSECV_DEVICE const std::uint8_t* address_of(Point at) const {
-    constexpr PlaneShape plane = shape_of<typename S::Op::Format>.plane[Index];
-    const Point phase = frame_.inputs[S::Op::index].phase;
-    return frame_.planes[S::plane + Index].row((phase.y + at.y) >> plane.shift_y) +
-           ((phase.x + at.x) >> plane.shift_x) * plane.bytes;
   }
 
   /// Bayer pixels read their neighbours, which words of this many bytes at each side cover.
@@ -107,6 +93,25 @@ class CameraReader : Gatherer<Root, Tables> {
     return ((extent.phase.x + x) & 1) == 0 && x >= margin && x + run + margin <= extent.size.width;
   }
 
+  /// A run in row `Row` of the pattern, two pixels of one colour at a time.
+  template <class S, int Row, class Patch>
+  FUSECV_DEVICE static auto demosaic(const Patch& patch) {
+    const auto pair = [&](int x) {
+      const auto sample = [&](int dx, int dy) {
+        const auto word_at = [&](int k) { return patch.rows[1 + dy][k]; };
+        return static_cast<int>(pair_at(word_at, apron<S> + x + dx).bits);
+      };
+      return ops::Reader<typename S::Op::Format>::template demosaic<0x10001>(sample, x, Row);
+    };
+    PackedRun<typename S::Output, run> quads;
+    FUSECV_UNROLL
+    for (int i = 0; i < quads.size; ++i) {
+      quads[i] = per_channel(pair(4 * i), pair(4 * i + 1),
+                             [](Word even, Word odd) { return Quad{permute(even, odd, 0x6240)}; });
+    }
+    return quads;
+  }
+
   template <class S>
   FUSECV_DEVICE auto read_in_words(Point at) const {
     using Format = typename S::Op::Format;
@@ -122,28 +127,16 @@ class CameraReader : Gatherer<Root, Tables> {
       FUSECV_UNROLL
       for (int row = 0; row <= 2 * reach; ++row) {
         const WordLoad<(run >> plane.shift_x) * plane.bytes + 2 * apron<S>> load(
-            this->template address_of<S, i>({at.x, y + row - reach}) - apron<S>);
+            element_address<S, i>(frame_, {at.x, y + row - reach}) - apron<S>);
         const auto words = load.words();
         FUSECV_UNROLL
         for (int k = 0; k < words.size; ++k) patches[i].rows[row][k] = words[k];
       }
     });
     if constexpr (is_mosaic<S>) {
-      PackedRun<typename S::Output, run> quads;
-      FUSECV_UNROLL
-      for (int i = 0; i < quads.size; ++i) {
-        const auto pair = [&](int x) {
-          const auto sample = [&](int dx, int dy) {
-            const auto word_at = [&](int k) { return patches[0].rows[1 + dy][k]; };
-            return static_cast<int>(pair_at(word_at, apron<S> + x + dx).bits);
-          };
-          return ops::Reader<Format>::template demosaic<0x10001>(sample, x, extent.phase.y + y);
-        };
-        quads[i] = per_channel(pair(4 * i), pair(4 * i + 1), [](Word even, Word odd) {
-          return Quad{permute(even, odd, 0x6240)};
-        });
-      }
-      return quads;
+      // A warp's rows are of one kind, so it takes only one of these ways.
+      return ((extent.phase.y + y) & 1) == 0 ? demosaic<S, 0>(patches[0])
+                                             : demosaic<S, 1>(patches[0]);
     } else {
       Run<S> pixels;
       FUSECV_UNROLL

@@ -109,8 +109,6 @@ FUSECV_DEVICE Array<Word, Count> joined(Array<Word, Count> w) {
 }
 
 FUSECV_DEVICE void sync_warp() { __syncwarp(); }
-/// Whether every lane of the warp passed true.
-FUSECV_DEVICE bool in_all_lanes(bool flag) { return __all_sync(~0U, flag ? 1 : 0) != 0; }
 FUSECV_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that tells whether any thread passed true.
 FUSECV_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
@@ -122,15 +120,21 @@ FUSECV_DEVICE std::uint8_t* shared_memory() {
       shared_pointer(kept_uniform(static_cast<int>(shared_address(fusecv_shared)))), 128));
 }
 
+/// The block's one value of this type in shared memory, which starts undefined.
+template <class T>
+FUSECV_DEVICE T& block_variable() {
+  __shared__ cub::Uninitialized<T> variable;
+  return variable.Alias();
+}
+
 /// Moves a value that every thread has to shared memory, to free their registers. The whole block
 /// calls it, and the next call for that type overwrites it.
 template <class T>
 FUSECV_DEVICE const T& held_by_block(const T& value) {
-  __shared__ cub::Uninitialized<T> held;
   __syncthreads();
-  if (threadIdx.x == 0) held.Alias() = value;
+  if (threadIdx.x == 0) block_variable<T>() = value;
   __syncthreads();
-  return held.Alias();
+  return block_variable<T>();
 }
 
 FUSECV_DEVICE void atomic_add(std::int32_t* sum, std::int32_t value) { atomicAdd(sum, value); }

@@ -1,5 +1,5 @@
-// Windows that are not separable. A thread makes four neighbouring outputs in each of its warp's
-// two rows; the loops are unrolled, so the compiler shares loads between those outputs.
+// Windows that are not separable. A thread makes four neighbouring outputs in each of a few
+// rows; the loops are unrolled, so the compiler shares loads between those outputs.
 #pragma once
 
 #include <fusecv/cuda/line_buffers.hpp>
@@ -28,7 +28,7 @@ struct Neighbours {
 /// earlier store would force the loads to be repeated.
 template <int Rows, class Buffers>
 FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers, int top, int x,
-                                int channel) {
+                                int channel, bool wanted) {
   using Op = typename Buffers::Op;
   constexpr bool paired = Op::ordering && is_byte<typename Buffers::T>;
   Array<NativeRun<Pixel<typename Op::Output::Sample, 1>, 4>, Rows> results;
@@ -41,7 +41,7 @@ FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers,
         if constexpr (paired) {
           return ordered_at(samples, i + dx);
         } else {
-          return sample_at<Op::skips_zeros>(samples, i + dx);
+          return sample_at(samples, i + dx);
         }
       });
     };
@@ -58,33 +58,42 @@ FUSECV_DEVICE void filter_fours(const typename Buffers::Op& op, Buffers buffers,
     }
   }
   FUSECV_UNROLL
-  for (int row = 0; row < Rows; ++row)
+  for (int row = 0; wanted && row < Rows; ++row)
     store_vector(buffers.output_row(top + row, channel) + x, results[row]);
 }
 
-/// Evaluates the op at every output from column `begin`, a multiple of 4, up to `end`.
+/// Evaluates the op at every output from column `begin`, a multiple of 4, up to `end`. A half-warp
+/// stays with its rows, and the teams of warps that cover the band take passes in turn.
 template <class Buffers>
-FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int lane,
+FUSECV_DEVICE void run_direct(const typename Buffers::Op& op, Buffers buffers, int warp, int thread,
                               int begin, int end) {
   using Op = typename Buffers::Op;
   using Output = typename Op::Output;
-  constexpr bool small = (2 * Op::radius_x + 1) * (2 * Op::radius_y + 1) <= 81;
-  constexpr int rows = small && Op::form == ops::Form::dense ? band / warps : 1;
+  constexpr bool dense = Op::form == ops::Form::dense;
+  constexpr int rows = dense ? direct_rows((2 * Op::radius_x + 1) * (2 * Op::radius_y + 1)) : 1;
+  constexpr int team = warps / rows;
+  constexpr int channels = dense ? Output::channels : 1;
   FUSECV_NO_UNROLL
-  for (int top = warp * rows; top < band; top += warps * rows) {
-    FUSECV_NO_UNROLL
-    for (int x = begin + 4 * lane; x < end; x += direct_pass) {
-      if constexpr (Op::form == ops::Form::whole_pixel) {
-        PlainRun<Output, 4> pixels;
-        FUSECV_UNROLL
-        for (int i = 0; i < 4; ++i) pixels[i] = op(Neighbours<Buffers>{buffers, top, x, i});
-        FUSECV_UNROLL
-        for (int c = 0; c < Output::channels; ++c)
-          store_vector(buffers.output_row(top, c) + x, channel_of(to_native(pixels), c));
-      } else {
-        FUSECV_NO_UNROLL
-        for (int c = 0; c < Output::channels; ++c) filter_fours<rows>(op, buffers, top, x, c);
-      }
+  for (unsigned pass = static_cast<unsigned>(warp) / team;; pass += rows) {
+    const int left = begin + static_cast<int>(pass / channels) * direct_pass;
+    if (left >= end) return;
+    const int own = device::afresh(thread);
+    // Lanes past the end repeat the last outputs, and drop them.
+    const int column = left + 4 * (own & (lanes_per_row - 1));
+    const int x = smaller(column, (end - 1) & ~3);
+    const int first =
+        (static_cast<int>(static_cast<unsigned>(own) / warp_size) & (team - 1)) * rows;
+    // A warp's halves are four rows apart, in different banks.
+    const int top = first + (first & ~3) + ((own & lanes_per_row) != 0 ? 4 : 0);
+    if constexpr (dense) {
+      filter_fours<rows>(op, buffers, top, x, static_cast<int>(pass % channels), column < end);
+    } else if (column < end) {
+      PlainRun<Output, 4> pixels;
+      FUSECV_UNROLL
+      for (int i = 0; i < 4; ++i) pixels[i] = op(Neighbours<Buffers>{buffers, top, x, i});
+      FUSECV_UNROLL
+      for (int c = 0; c < Output::channels; ++c)
+        store_vector(buffers.output_row(top, c) + x, channel_of(to_native(pixels), c));
     }
   }
 }

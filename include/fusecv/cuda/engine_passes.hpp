@@ -35,9 +35,8 @@ struct GenericPasses {
     Array<Array<Column, 4>, rows> columns;
     FUSECV_UNROLL
     for (int i = 0; i < 4 * rows; ++i) {
-      columns[i / 4][i % 4] = op.down([&](int dy) {
-        return sample_at<Op::skips_zeros>(row_at(i / 4 + dy + Op::radius_y), i % 4);
-      });
+      columns[i / 4][i % 4] =
+          op.down([&](int dy) { return sample_at(row_at(i / 4 + dy + Op::radius_y), i % 4); });
     }
     return columns;
   }

@@ -40,11 +40,11 @@ class TensorEngine {
   static constexpr bool is_small = blocks_x * blocks_y <= 9;
 
   /// The items whose loads and products may overlap, with no store or branch between them.
-  static constexpr int at_once = !is_small || channels == 1 ? 1
-                                 : own_channels > 1         ? own_channels
-                                                            : smaller(items, !carries              ? 4
-                                                                             : carried_words <= 32 ? 2
-                                                                                                   : 1);
+  static constexpr int at_once = [] {
+    if (!is_small || channels == 1) return 1;
+    if (own_channels > 1) return own_channels;
+    return smaller(items, matrix_items_at_once(carries ? carried_words : 0));
+  }();
 
  public:
   /// What a thread keeps from band to band of a tile. It starts value-initialised.

@@ -118,7 +118,8 @@ class Executor {
     tiler.stretch = lanes_per_row * layout.run;
     tiler.halo = layout.halo;
     tiler.halo_rows = Program<Root>::template lead<Program<Root>::levels - 1>;
-    tiler.work = planner<Root>.work();
+    tiler.starts_early = starts_early(arch);
+    tiler.work = planner<Root>.work(layout);
     return admit({function, device, arch, attributes.numRegs, in_shared ? layout.bytes : 0,
                   in_shared ? 0 : layout.bytes, layout.tensor_cores, tiler});
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/cuda/collectives.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -91,10 +92,61 @@ struct Merge {
   }
 };
 
+/// Lane i gets the warp's total of sum i. At each step a lane passes half of its sums to another,
+/// which moves far fewer words than totalling them one by one.
+template <int Step = 1, class Sum, int Count>
+FUSECV_DEVICE Sum deal_sums(const Array<Sum, Count>& sums) {
+  if constexpr (Step == warp_size) {
+    static_assert(Count == 1);
+    return sums[0];
+  } else {
+    const bool keeps_odd = (lane_index() & Step) != 0;
+    Array<Sum, divide_up(Count, 2)> kept;
+    FUSECV_UNROLL
+    for (int i = 0; i < kept.size; ++i) {
+      using Words = Array<Word, sizeof(Sum) / 4>;
+      auto own = bit_cast<Words>(sums[2 * i]);
+      auto passed = Count > 1 ? bit_cast<Words>(2 * i + 1 < Count ? sums[2 * i + 1] : Sum{}) : own;
+      FUSECV_UNROLL
+      for (int k = 0; k < Words::size; ++k) {
+        const Word given = keeps_odd ? own[k] : passed[k];
+        own[k] = keeps_odd ? passed[k] : own[k];
+        passed[k] = device::value_in_lane(given, lane_index() ^ Step);
+      }
+      kept[i] = bit_cast<Sum>(own);
+      kept[i] += bit_cast<Sum>(passed);
+    }
+    return deal_sums<2 * Step>(kept);
+  }
+}
+
+/// The totals of every thread's sums, valid in thread 0. Ends with a barrier.
+template <class Sum, int Count>
+FUSECV_DEVICE Array<Sum, Count> block_sums(const Array<Sum, Count>& sums) {
+  auto& of_warps = device::block_variable<Array<Array<Sum, Count>, warps>>();
+  const int thread = device::thread_index();
+  Sum sum = deal_sums(sums);
+  if (lane_index() < Count) of_warps[thread / warp_size][lane_index()] = sum;
+  device::sync_block();
+  if (thread < Count) {
+    FUSECV_UNROLL
+    for (int warp = 1; warp < warps; ++warp) sum += of_warps[warp][thread];
+    of_warps[0][thread] = sum;
+  }
+  device::sync_warp();
+  const auto totals = thread == 0 ? of_warps[0] : sums;
+  device::sync_block();
+  return totals;
+}
+
 /// The merge of every thread's total, valid in thread 0. Ends with a barrier.
 template <class Op>
 FUSECV_DEVICE typename Op::Total block_total(const Op& op, const typename Op::Total& total) {
-  return device::block_reduce<threads>(total, Merge<Op>{op});
+  if constexpr (Op::adds_sums) {
+    return {block_sums(total.sums)};
+  } else {
+    return device::block_reduce<threads>(total, Merge<Op>{op});
+  }
 }
 
 /// Whether this block is the last of `blocks` to get here; it then sees what the others wrote

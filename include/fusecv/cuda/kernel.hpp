@@ -130,8 +130,10 @@ class Strip {
         if ((Plan::starts_early || warm_up_rows > 0) && this->template needs<Level>(y + band))
           loader.prefetch(y + band);
       });
-      if (this->template needs<Level>(y))
+      if (this->template needs<Level>(y)) {
         cameras_.template prefetch<Level>({left_ + block_.lane * (Plan::width / lanes), y});
+        samplers_.template prefetch<Level>(y);
+      }
       this->template for_each_of<Kind::window, Level>([&](auto step) {
         using S = decltype(step);
         item<S::index>(cursors_) = {block_.template window<S>().border_of(block_.template op<S>(),
@@ -216,10 +218,25 @@ class Strip {
     if constexpr (Level < deepest) {
       if (needs<Level>(top, band)) filter<Level>(top);
     }
+    if constexpr (Plan::source_boxes) {
+      if ((top - tile_.y_begin) % (boxed_bands * band) == 0) fill_source_boxes(top);
+    }
     const int y = top + block_.row;
+    if (needs<Level>(y + band)) samplers_.template prefetch<Level>(y + band);
     if (needs<Level>(top + block_.first_row_of_warp(), Plan::row_spacing + 1)) run_row<Level>(y);
     request<Level>(y + Plan::depth * band);
     fetch_ends<Level>(y + band);
+  }
+
+  FUSECV_DEVICE void fill_source_boxes(int top) {
+    const int left = larger(left_, 0);
+    if (top > tile_.y_begin) device::sync_block();
+    samplers_.request_boxes({left, top, smaller(left_ + Plan::width, frame_.size.width) - left,
+                             smaller(boxed_bands * band, tile_.y_end - top)},
+                            block_.arena);
+    device::commit_copies();
+    device::wait_for_copies<0>();
+    device::sync_block();
   }
 
   template <int Level>

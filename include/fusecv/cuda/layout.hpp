@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fusecv/cuda/row_loader.hpp>
+#include <fusecv/cuda/source_box.hpp>
 #include <fusecv/cuda/window_layout.hpp>
 #include <fusecv/graph/program.hpp>
 #include <fusecv/stages/bins.hpp>
@@ -16,6 +17,10 @@ inline constexpr int block_bins = Op::table_size > 0 ? Op::table_size
                                   : Op::bins <= 8192 ? Op::bins
                                                      : 0;
 
+/// Whether a step is an input with one plane of whole pixels.
+template <class S>
+inline constexpr bool is_image = S::kind == ops::Kind::input && !S::gathered;
+
 /// What a step asks of a block's memory.
 struct Needs {
   int level = pulled;
@@ -25,12 +30,15 @@ struct Needs {
   int column_sum_bytes = 0;     ///< For each column of the strip
   int bins_bytes = 0;
   int table_bytes = 0;
+  int box_bytes = 0;    ///< If the layout has source boxes
   int total_bytes = 0;  ///< In each thread's registers
   int plane = 0;
   bool packs_bits = false;
   bool keeps_columns = false;  ///< A sampler that works something out once for each column
   bool blends = false;
   bool warps = false;
+  bool follows_map = false;
+  bool demosaics = false;
   WindowFacts window;
 };
 
@@ -45,10 +53,16 @@ constexpr Needs needs_of() {
   needs.plane = S::plane;
   if constexpr (S::kind == ops::Kind::input) {
     if (!S::gathered && S::level != pulled) needs.loaded_pixel_bytes = sizeof(typename Op::Output);
+    needs.demosaics = Op::Output::color == Color::demosaiced && S::level != pulled;
   } else if constexpr (S::kind == ops::Kind::sampler) {
     needs.keeps_columns = Op::blends_squares && !std::is_empty_v<typename Op::Column>;
     needs.blends = Op::blends_squares || Op::warps;
     needs.warps = Op::warps;
+    needs.follows_map = S::Node::arity > 1;
+    // A blend gains from a box only if that is copied, and not filled pixel by pixel.
+    if (Op::slants && S::level == 0 &&
+        (Op::repositions || is_image<typename S::template Argument<0>>))
+      needs.box_bytes = source_box_bytes(sizeof(typename Op::Output));
     using Last = typename S::Node::template Argument<S::Node::arity - 1>;
     needs.sampled_pixel_bytes = larger(sizeof(typename Op::Output), sizeof(typename Last::Output));
   } else if constexpr (S::kind == ops::Kind::store) {
@@ -72,10 +86,11 @@ struct Layout {
   int depth = 0;  ///< Bands of input in flight
   int loading_levels = 0;
   bool tensor_cores = false;
+  bool source_boxes = false;
   Space space = Space::shared;
 
   Array<int, Steps> table{};   ///< Byte offsets
-  Array<int, Steps> buffer{};  ///< Of an input's rows, a window's buffers or a sink's bins
+  Array<int, Steps> buffer{};  ///< Of an input's rows, a source box, a window or a sink's bins
   int row_scratch = 0;         ///< The offset of the scratch that each row of the band has
   int row_bytes = 0;
   int bytes = 0;
@@ -117,6 +132,10 @@ struct Planner {
     return greatest([](const Needs& n) { return n.blends; }) != 0;
   }
 
+  constexpr bool follows_maps() const {
+    return greatest([](const Needs& n) { return n.follows_map; }) != 0;
+  }
+
   /// Of the widest window on the tensor cores.
   constexpr int matrix_channels(bool tensor_cores) const {
     return greatest([tensor_cores](const Needs& n) {
@@ -130,8 +149,10 @@ struct Planner {
            }) != 0;
   }
 
-  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int width) const {
+  constexpr Layout<Steps> arrange(bool tensor_cores, int run, int width,
+                                  bool source_boxes = false) const {
     Layout<Steps> layout;
+    layout.source_boxes = source_boxes;
     layout.run = run;
     layout.tensor_cores = tensor_cores;
     for (int level = 0; level < facts.levels(); ++level) {
@@ -156,6 +177,7 @@ struct Planner {
       layout.buffer[i] = layout.bytes + step.table_bytes;
       layout.bytes =
           layout.buffer[i] + window.bytes + step.bins_bytes + step.column_sum_bytes * layout.width;
+      if (source_boxes) layout.bytes += step.box_bytes;
       if (step.loaded_pixel_bytes > 0)
         layout.bytes += layout.depth * band * loader_bytes(layout.width * step.loaded_pixel_bytes);
       const int staged = larger(step.stored_pixel_bytes, step.sampled_pixel_bytes);
@@ -184,7 +206,11 @@ struct Planner {
     const int run = preferred_run(contents);
     const int width = preferred_width(contents);
 
-    for (int columns = width; columns >= 4 * lanes_per_row; columns /= 2) {
+    if (flat && greatest([](const Needs& n) { return n.box_bytes; }) > 0) {
+      const Layout<Steps> layout = arrange(target.tensor_cores, run, width, true);
+      if (layout.bytes <= smaller(target.shared_bytes, most_bytes_in_four_blocks)) return layout;
+    }
+    for (int columns = width; columns >= narrowest_strip; columns = narrower(columns)) {
       const Layout<Steps> layout =
           arrange(target.tensor_cores, smaller(run, columns / lanes_per_row), columns);
       if (layout.bytes <= target.shared_bytes) return layout;
@@ -194,7 +220,7 @@ struct Planner {
     return layout;
   }
 
-  constexpr KindOfWork work() const {
+  constexpr KindOfWork work(const Layout<Steps>& layout) const {
     const bool reduces = facts.results_before(Steps) > 0 || facts.has(ops::Kind::projection);
     KindOfWork kind;
     kind.filters = facts.levels() > 1;
@@ -208,9 +234,10 @@ struct Planner {
         !kind.filters && !reduces &&
         (!keeps_columns() || greatest([](const Needs& n) { return n.warps; }) != 0) &&
         greatest([](const Needs& n) { return n.table_bytes; }) == 0;
-    kind.fewest_bands = fewest_streaming_bands(blends(), loads(0));
+    kind.fewest_bands =
+        layout.source_boxes ? boxed_bands : fewest_streaming_bands(blends(), follows_maps());
     kind.tile_overhead_rows = tile_overhead_rows(
-        reduces && !kind.filters, greatest([](const Needs& n) { return n.total_bytes; }),
+        kind.filters, reduces, greatest([](const Needs& n) { return n.total_bytes; }),
         greatest([](const Needs& n) { return n.bins_bytes + n.column_sum_bytes; }) != 0);
     return kind;
   }
@@ -226,7 +253,8 @@ struct Planner {
   }
 
   constexpr Pressure pressure(const Layout<Steps>& layout) const {
-    Pressure kernel{layout.bytes, 0, matrix_channels(layout.tensor_cores), 0, false};
+    Pressure kernel{layout.bytes,   0,    matrix_channels(layout.tensor_cores), 0,
+                    follows_maps(), false};
     for (const Needs& step : needs) {
       const WindowFacts& window = step.window;
       kernel.windows += window.source_channels > 0 ? 1 : 0;
@@ -234,6 +262,12 @@ struct Planner {
       kernel.huge_window = kernel.huge_window || window.radius_x + window.radius_y > 32;
     }
     return kernel;
+  }
+
+  /// From a warp's first row to its second, which then lies in other banks or has the same colours.
+  constexpr int row_spacing(const Layout<Steps>& layout) const {
+    if (layout.run == 4 && facts.levels() > 1) return 4;
+    return greatest([](const Needs& n) { return n.demosaics; }) != 0 ? 2 : 1;
   }
 
   /// Whether a thread's runs of a row are few and short enough to unroll.
@@ -270,11 +304,10 @@ struct Plan {
   static constexpr int runs = width / (lanes * run);  ///< Of a row, for each thread
   static constexpr bool unrolled = runs == 1 || planner<Root>.unrolls(layout);
   static constexpr int depth = layout.depth;
-  /// From a warp's first row to its second.
-  static constexpr int row_spacing = run == 4 && Program<Root>::levels > 1 ? 4 : 1;
+  static constexpr int row_spacing = planner<Root>.row_spacing(layout);
   static constexpr bool tensor_cores = layout.tensor_cores;
-  /// Whether its blocks may start before the previous kernel ends.
-  static constexpr bool starts_early = FUSECV_ARCH >= 900;
+  static constexpr bool starts_early = cuda::starts_early(FUSECV_ARCH);
+  static constexpr bool source_boxes = layout.source_boxes;
   static constexpr Space space = layout.space;
   static constexpr int bytes = layout.bytes;
   static constexpr int row_scratch = layout.row_scratch;

@@ -23,13 +23,11 @@ FUSECV_DEVICE Word four_taps(const Taps& taps, int first) {
 }
 
 /// Sample `i` counted from `aligned`, which is aligned to four samples; `i` may be any offset.
-/// The compiler joins the loads of neighbouring floats, except around the instructions that skip
-/// zero taps; `Joined` does it by hand.
-template <bool Joined = false, class T>
+template <class T>
 FUSECV_DEVICE T sample_at(const T* aligned, int i) {
   if constexpr (is_byte<T>) {
     return byte_of(load_vector<Word>(aligned + (i & ~3)), i & 3);
-  } else if constexpr (Joined) {
+  } else if constexpr (sizeof(T) == sizeof(Word)) {
     return bit_cast<T>(device::joined(load_vector<Array<Word, 4>>(aligned + (i & ~3)))[i & 3]);
   } else {
     return static_cast<const T*>(__builtin_assume_aligned(aligned, 4 * sizeof(T)))[i];

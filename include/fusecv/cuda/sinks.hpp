@@ -3,8 +3,8 @@
 
 #include <fusecv/cuda/bit_store.hpp>
 #include <fusecv/cuda/block.hpp>
+#include <fusecv/cuda/line_sums.hpp>
 #include <fusecv/cuda/row_storer.hpp>
-#include <fusecv/stages/statistics.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -52,9 +52,9 @@ class Sinks {
     } else if constexpr (S::kind == Kind::histogram) {
       if (place.wanted) count_bins<S>(to_plain(pixels), to_plain(counts));
     } else if constexpr (S::Op::summed == ops::Lines::rows) {
-      add_to_row<S>(place, pixels, counts);
-    } else if (place.wanted) {
-      add_to_columns<S>(place.start.x - left(), to_plain(pixels));
+      line_sums<S>().add_to_row(place.start.y, place.wanted, pixels, counts);
+    } else {
+      line_sums<S>().add_to_columns(place.index, place.wanted, pixels);
     }
   }
 
@@ -67,7 +67,10 @@ class Sinks {
     for_each_step<Root>([&](auto step) { this->template publish<decltype(step)>(); });
     if constexpr (Program<Root>::projects) {
       device::sync_block();
-      for_each_step<Root>([&](auto step) { this->template deliver_lines<decltype(step)>(); });
+      for_each_step<Root>([&](auto step) {
+        using S = decltype(step);
+        if constexpr (S::kind == Kind::projection) this->template line_sums<S>().deliver();
+      });
     }
     if constexpr (Program<Root>::results > 0) {
       if (!(posts_all ? device::sync_block_any(last)
@@ -236,83 +239,15 @@ class Sinks {
     }
   }
 
-  template <class S, class Run>
-  FUSECV_DEVICE void add_to_row(RunPlace place, const Run& pixels, const Counts& counts) const {
-    using Sum = typename S::Op::Sum;
-    using T = typename S::template Argument<0>::Output::Sample;
-    const auto sums = ops::sum_samples<T>(pixels, to_form<is_packed<Run>>(counts));
-    FUSECV_UNROLL
-    for (int c = 0; c < S::Output::channels; ++c) {
-      const Sum sum = device::sum_lanes<lanes>(static_cast<Sum>(sums[c]));
-      if (block_.lane == 0 && place.wanted)
-        device::atomic_add(&(*line_sums<S>(place.start.y))[c], sum);
-    }
-  }
-
-  /// Neighbouring lanes' sums are neighbours, so their atomics go to different banks.
-  FUSECV_DEVICE static int column_bin(int column, int channel) {
-    return channel * Plan::width + column / stretch * stretch + column % run * lanes +
-           column / run % lanes;
-  }
-
-  template <class S, class Run>
-  FUSECV_DEVICE void add_to_columns(int column, const Run& pixels) const {
-    using Sum = typename S::Op::Sum;
-    Sum* first = bins<S, Sum>() + column_bin(column, 0);
-    // A warp's second row swaps neighbouring pixels, so that the two rows meet different banks.
-    const int swaps = lane_index() / lanes;
-    FUSECV_UNROLL
-    for (int i = 0; i < run * S::Output::channels; ++i) {
-      const int x = i % run;
-      const int channel = i / run;
-      device::atomic_add(
-          first + column_bin(x, channel) + (x % 2 == 0 ? swaps : -swaps) * lanes,
-          static_cast<Sum>(swaps != 0 ? pixels[x ^ 1][channel] : pixels[x][channel]));
-    }
-  }
-
   template <class S>
-  FUSECV_DEVICE typename S::Output* line_scratch() const {
-    return reinterpret_cast<typename S::Output*>(block_.parameters.lines[S::output]);
+  FUSECV_DEVICE LineSums<Block, S> line_sums() const {
+    return {block_, tile_, frame_};
   }
 
-  template <class S>
-  FUSECV_DEVICE typename S::Output* line_output(int line) const {
-    return S::Op::summed == ops::Lines::rows ? output_row<S>(line) : output_row<S>(0) + line;
-  }
-
-  /// Where the blocks add up a row or a column.
-  template <class S>
-  FUSECV_DEVICE typename S::Output* line_sums(int line) const {
-    return line_scratch<S>() != nullptr ? line_scratch<S>() + line : line_output<S>(line);
-  }
-
-  /// The last block with these rows or columns moves their sums from the scratch to the output.
-  template <class S>
-  FUSECV_DEVICE void deliver_lines() const {
-    if constexpr (S::kind == Kind::projection) {
-      constexpr bool rows = S::Op::summed == ops::Lines::rows;
-      auto* sums = line_scratch<S>();
-      if (sums == nullptr) return;
-      const int begin = rows ? tile_.y_begin : tile_.x_begin;
-      auto* counters =
-          reinterpret_cast<std::uint32_t*>(sums + LineScratch<typename S::Op>::lines(frame_.size));
-      if (!is_last_block(counters + begin,
-                         rows ? tile_.strips : tile_.tiles_of_item / tile_.strips))
-        return;
-      FUSECV_NO_UNROLL
-      for (int line = begin + device::thread_index(); line < (rows ? tile_.y_end : tile_.x_end);
-           line += threads) {
-        *line_output<S>(line) = load_fresh(sums + line);
-        sums[line] = {};
-      }
-    }
-  }
-
-  /// Moves the tile's totals to global memory. Ends with a barrier if there are any.
+  /// Moves the tile's totals to global memory. Ends with a barrier if they are a result's.
   template <class S>
   FUSECV_DEVICE void publish() const {
-    const int thread = device::thread_index();
+    [[maybe_unused]] const int thread = device::thread_index();
     if constexpr (S::kind == Kind::reduction) {
       const auto total = block_total(block_.template op<S>(), item<S::result>(totals_));
       if (thread == 0) mailboxes<S>().post(tile_.index, total);
@@ -325,15 +260,8 @@ class Sinks {
           device::atomic_add(&item<S::result>(counters().bins)[bin], count);
       }
       device::sync_block();
-    } else if constexpr (bin_words<S> > 0) {
-      constexpr int channels = S::Output::channels;
-      device::sync_block();
-      for (int i = thread; i < (tile_.x_end - tile_.x_begin) * channels; i += threads) {
-        device::atomic_add(&(*line_sums<S>(tile_.x_begin + i / channels))[i % channels],
-                           bins<S, typename S::Op::Sum>()[column_bin(
-                               tile_.x_begin - left() + i / channels, i % channels)]);
-      }
-      device::sync_block();
+    } else if constexpr (S::kind == Kind::projection) {
+      line_sums<S>().publish();
     }
   }
 

@@ -4,7 +4,6 @@
 
 #include <fusecv/cuda/word_loads.hpp>
 #include <fusecv/graph/frame.hpp>
-#include <fusecv/stages/square.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -16,11 +15,10 @@ class SquareReader : public Gatherer<Root, Tables> {
  protected:
   using Gatherer<Root, Tables>::frame_;
 
-  /// Pixels of three or four bytes are worth reading in words.
   template <class S>
   FUSECV_DEVICE static constexpr bool is_read_in_words() {
     if constexpr (S::kind == ops::Kind::input) {
-      return !S::gathered && is_byte<typename S::Output::Sample> && S::Output::channels >= 3;
+      return !S::gathered && packs_squares<typename S::Output>;
     } else {
       return false;
     }
@@ -93,15 +91,7 @@ class SquareReader : public Gatherer<Root, Tables> {
     } else if constexpr (!is_read_in_words<S>()) {
       return fetched;
     } else if constexpr (MayPack) {
-      constexpr Word first_two = 0x1100 + 0x1010 * P::channels;
-      ops::PackedSquare<P> packed;
-      FUSECV_UNROLL
-      for (int row = 0; row < 2; ++row) {
-        const auto words = fetched[row].words();
-        packed.rows[row] = {permute(words[0], words[1], first_two),
-                            permute(words[0], words[1], first_two + 0x2222)};
-      }
-      return packed;
+      return packed_square<P>(fetched);
     } else {
       ops::Square<P> pixels;
       FUSECV_UNROLL

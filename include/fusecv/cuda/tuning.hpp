@@ -36,6 +36,9 @@ constexpr Target target_of(int arch) {
 
 }  // namespace FUSECV_MODE
 
+/// Whether a kernel's blocks may start before the previous kernel ends.
+constexpr bool starts_early(int arch) { return arch >= 900; }
+
 /// What decides the shape of a kernel's strip.
 struct Contents {
   int widest_pixel_bytes;
@@ -53,10 +56,19 @@ constexpr int preferred_run(Contents kernel) {
   return kernel.widest_pixel_bytes == 1 ? 16 : 8;
 }
 
+inline constexpr int narrowest_strip = 4 * lanes_per_row;
+
+/// The width to try if one does not fit shared memory: the next power of two down.
+constexpr int narrower(int width) {
+  int power = 1;
+  while (2 * power < width) power *= 2;
+  return power;
+}
+
 /// Columns of a strip: 512 to 1024 bytes of the widest pixel, but no more than 768 whose row sums
 /// must fit registers. A thread with one run of a row can keep what a sampler works out for it.
 constexpr int preferred_width(Contents kernel) {
-  if (kernel.only_blends) return 4 * lanes_per_row;
+  if (kernel.only_blends) return narrowest_strip;
   if (kernel.samples || kernel.widest_pixel_bytes > 4) return 128;
   if (kernel.four_matrices) return 192;
   return kernel.widest_pixel_bytes == 1 ? 512 : 256;
@@ -77,8 +89,11 @@ struct Pressure {
   int windows;
   int matrix_channels;  ///< Of its widest window on the tensor cores
   int total_bytes;      ///< Of its reductions, in each thread
+  bool follows_maps;    ///< It loads maps, and then the pixels that they name
   bool huge_window;     ///< Whose taps alone fill a thread's registers
 };
+
+inline constexpr int most_bytes_in_four_blocks = 57000;
 
 /// The blocks per SM that the compiler leaves registers for. A colour blur that keeps its row sums
 /// is faster in two blocks than in three that cannot.
@@ -86,7 +101,9 @@ constexpr int wanted_blocks_per_sm(Pressure kernel) {
   if (kernel.huge_window) return 1;
   if (kernel.total_bytes > 64 || kernel.matrix_channels > 1 || kernel.arena_bytes > (74 << 10))
     return 2;
-  return kernel.windows > 0 || kernel.arena_bytes > 57000 ? 3 : 4;
+  return kernel.windows > 0 || kernel.follows_maps || kernel.arena_bytes > most_bytes_in_four_blocks
+             ? 3
+             : 4;
 }
 
 /// The registers in which a window on the tensor cores may keep its row sums from band to band.
@@ -94,33 +111,54 @@ constexpr int registers_for_row_sums(Pressure kernel) {
   return kernel.windows == 1 && wanted_blocks_per_sm(kernel) <= 2 ? 48 - kernel.total_bytes / 4 : 0;
 }
 
+/// The products of such a window that the registers left beside its row sums let overlap.
+constexpr int matrix_items_at_once(int row_sum_words) {
+  return row_sum_words == 0 ? 4 : row_sum_words <= 32 ? 2 : 1;
+}
+
 /// A kernel that only streams pixels is fastest in many short tiles, which keep the blocks in
 /// flight close together in memory. A tile costs more to start if it blends, and most with maps.
-constexpr int fewest_streaming_bands(bool blends, bool loads) {
-  return !blends ? 1 : loads ? 4 : 2;
+constexpr int fewest_streaming_bands(bool blends, bool follows_maps) {
+  return !blends ? 1 : follows_maps ? 8 : 2;
 }
 inline constexpr int most_streaming_bands = 4;
 inline constexpr int streaming_tiles_per_sm = 32;
 
-/// What a tile costs to start and end, in rows. Rows are cheap in a kernel that only reduces.
-constexpr int tile_overhead_rows(bool only_reduces, int total_bytes, bool has_bins) {
-  if (!only_reduces) return 8;
-  return total_bytes > 64 ? 200 : has_bins ? 48 : 16;
+/// A sampler that slants copies the source under this many bands to shared memory, in a box with
+/// room for 64 columns of them at any angle.
+inline constexpr int boxed_bands = 4;
+inline constexpr int source_box_side = 96;
+
+/// What a tile costs to start and end, in rows. Rows are dear in a kernel that filters, and cheap
+/// in one that only reduces.
+constexpr int tile_overhead_rows(bool filters, bool reduces, int total_bytes, bool has_bins) {
+  if (filters) return 2;
+  if (!reduces) return 16;
+  return total_bytes > 64 ? 300 : has_bins ? 64 : 24;
 }
 
 /// A lone block cannot hide its latency. So an SM takes the time of all its rows, plus this many
 /// times that of the rows that follow each other.
-inline constexpr double latency_weight = 1.5;
+inline constexpr double latency_weight = 3;
 
-/// The columns that a warp of the direct engine takes at once.
-inline constexpr int direct_pass = 4 * warp_size;
+/// What it costs in a stream of kernels if the next cannot start early.
+inline constexpr double late_start_factor = 1.2;
+
+/// The part of a row's time that a narrower strip does not save.
+constexpr double fixed_share_of_row(bool direct) { return direct ? 0.15 : 0.5; }
+
+/// The columns that a half-warp of the direct engine takes at once.
+inline constexpr int direct_pass = 4 * lanes_per_row;
+
+/// The rows that a thread of the direct engine makes at once, which share loads.
+FUSECV_INLINE constexpr int direct_rows(int taps) { return taps <= 9 ? 4 : taps <= 81 ? 2 : 1; }
 
 /// What the direct engine's kernels spend on a byte that they load or store, beside a pass's 1 for
 /// each byte under the window.
-inline constexpr double direct_byte_cost = 0.04;
+inline constexpr double direct_byte_cost = 0.01;
 
-/// Strips of a small image are narrowed in steps of this many columns, to give every SM a tile.
-inline constexpr int strip_step = 32;
+/// Strips with windows are narrowed in steps of this many columns, to share out more evenly.
+inline constexpr int strip_step = direct_pass;
 
 /// Up to this many rows or columns, their sums are added in scratch, which spares a launch to zero
 /// the output.

@@ -102,8 +102,8 @@ struct WindowLayout {
     if (engine == Engine::none) return;
     const bool matrices = engine == Engine::tensor_cores;
     // Sixteen more bytes a row, and whole groups of 8 rows, put a matrix's rows in different banks.
-    // So they do a warp's two rows of short runs, which lie four rows apart.
-    const int padding = matrices || run == 4 ? 16 : 0;
+    // So they do a warp's two rows of short runs or direct outputs, which lie four rows apart.
+    const int padding = matrices || run == 4 || engine == Engine::direct ? 16 : 0;
     ring_rows = round_up(window.radius_y + band + lead, matrices ? 8 : 1);
     source_pitch = width * window.source_sample_bytes + padding;
     output_pitch = width * window.output_sample_bytes + padding;

@@ -1,7 +1,8 @@
-// A few bytes of global memory at any address, read as words.
+// A few bytes at any address, read as words.
 #pragma once
 
 #include <fusecv/cuda/chunks.hpp>
+#include <fusecv/stages/square.hpp>
 
 namespace fusecv::detail::cuda {
 
@@ -19,7 +20,13 @@ class WordLoad {
     const std::uint8_t* first = device::word_around(address);
     FUSECV_UNROLL
     for (int i = 0; i < count; ++i) aligned_[i] = load_vector<Word>(first + 4 * i);
-    aligned_[count] = place_ % 4 + Bytes > 4 * count ? load_vector<Word>(first + 4 * count) : 0;
+    aligned_[count] = is_longer() ? load_vector<Word>(first + 4 * count) : 0;
+  }
+
+  /// In shared memory, where there is always a word more to read.
+  FUSECV_DEVICE WordLoad(const std::uint8_t* aligned, int skipped) : place_(skipped) {
+    FUSECV_UNROLL
+    for (int i = 0; i <= count; ++i) aligned_[i] = load_vector<Word>(aligned + 4 * i);
   }
 
   FUSECV_DEVICE Array<Word, count> words() const {
@@ -31,6 +38,11 @@ class WordLoad {
   }
 
  private:
+  FUSECV_DEVICE bool is_longer() const {
+    constexpr int spare = 4 * count - Bytes;
+    return spare == 2 ? (~place_ & 3) == 0 : place_ % 4 > spare;
+  }
+
   Array<Word, count + 1> aligned_;
   Word place_;  ///< The low bits of the address
 };
@@ -45,6 +57,23 @@ FUSECV_DEVICE Element element_of(const Words& words, int index) {
     element[c] = byte_of(words[byte / 4], byte % 4);
   }
   return element;
+}
+
+/// Squares of pixels of three or four bytes are worth reading in words.
+template <class P>
+inline constexpr bool packs_squares = P::channels >= 3 && is_byte<typename P::Sample>;
+
+template <class P>
+FUSECV_DEVICE ops::PackedSquare<P> packed_square(const Array<WordLoad<2 * sizeof(P)>, 2>& rows) {
+  constexpr Word first_two = 0x1100 + 0x1010 * P::channels;
+  ops::PackedSquare<P> packed;
+  FUSECV_UNROLL
+  for (int row = 0; row < 2; ++row) {
+    const auto words = rows[row].words();
+    packed.rows[row] = {permute(words[0], words[1], first_two),
+                        permute(words[0], words[1], first_two + 0x2222)};
+  }
+  return packed;
 }
 
 FUSECV_DEVICE bool rows_are_whole_words(Plane plane, int row_bytes) {

@@ -150,6 +150,8 @@ struct ListWork {
       }
     }
     frame = read(low, [](const ListItem<Root>& it) { return it.frame; });
+    FUSECV_UNROLL
+    for (Plane& plane : frame.planes) plane.data = device::summed_global(plane.data);
     const int first = low == 0 ? 0 : end_tile(low - 1);
     const int across = size.strips(frame.size);
     return size.tile(index, low, first, end_tile(low) - first, across, (index - first) / across,

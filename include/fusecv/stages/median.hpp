@@ -37,8 +37,8 @@ FUSECV_INLINE void sort(V& a, V& b, V& c, V& d, V& e) {
   order(a, c), order(b, e), order(b, d), order(b, c);
 }
 
-/// Sorting the columns, then the rows, then the rising diagonals leaves the median among three
-/// samples. Neighbouring pixels share sorted columns, and the compiler drops unused comparisons.
+/// Sorting the columns and the rows, then the rising diagonals, leaves the median among three
+/// samples. Neighbouring pixels share the first sorts, and the compiler drops unused comparisons.
 template <class P, int Side>
 struct Median : WindowOp<P> {
   static_assert(Side == 3 || Side == 5, "fusecv: medianBlur takes a size of 3 or 5.");
@@ -73,9 +73,9 @@ struct Median : WindowOp<P> {
     }
     if constexpr (Side == 3) {
       FUSECV_ALWAYS_UNROLL
-      for (int x = 0; x < 3; ++x) sort(v[0][x], v[1][x], v[2][x]);
-      FUSECV_ALWAYS_UNROLL
       for (int y = 0; y < 3; ++y) sort(v[y][0], v[y][1], v[y][2]);
+      FUSECV_ALWAYS_UNROLL
+      for (int x = 0; x < 3; ++x) sort(v[0][x], v[1][x], v[2][x]);
       sort(v[0][2], v[1][1], v[2][0]);
       return v[1][1];
     } else {

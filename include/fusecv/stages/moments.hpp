@@ -120,6 +120,7 @@ template <class T, int Order>
 struct ImageMoments : ReductionOp {
   static_assert(Order >= 1 && Order <= 3, "fusecv: moments are of order 1, 2 or 3.");
   static constexpr const char* name = "moments";
+  static constexpr bool adds_sums = true;
   static constexpr bool lanewise = true;
   static constexpr bool bytes = detail::is_byte<T>;
 
@@ -190,6 +191,7 @@ std::optional<Point2d> mean_position(const Sums& sums) {
 
 struct Centroid : ReductionOp {
   static constexpr const char* name = "centroid";
+  static constexpr bool adds_sums = true;
   static constexpr bool tests_zero = true;
   static constexpr bool lanewise = true;
   using Total = MomentSums<std::int64_t, 1>;

@@ -127,6 +127,10 @@ struct SamplerOp : Op {
   /// The output at `at` is the pixel at `source_of(source_size, at)`, and neighbours stay
   /// neighbours.
   static constexpr bool repositions = false;
+  /// A row of output may cross many rows of the source. `footprint(size, outputs)` is an empty
+  /// Rect, or one with all the pixels that those outputs read, inside the source or not; and
+  /// `extended(size, at, source)` gives any of them. The op repositions, or blends their squares.
+  static constexpr bool slants = false;
   using Column = detail::Nothing;
 
   template <class AnyGrid>
@@ -209,6 +213,8 @@ struct StoreBits : Store<Gray8> {
 /// `mask[i][0]` is 255 where it counts and 0 elsewhere, and `Run::size` is a constant.
 struct ReductionOp : Op {
   static constexpr Kind kind = Kind::reduction;
+  /// A total is only an Array `sums`, and merging adds those one by one.
+  static constexpr bool adds_sums = false;
   /// With 2, the image is reduced again, starting from `refine(total)`.
   static constexpr int passes = 1;
 };

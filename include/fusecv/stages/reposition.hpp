@@ -9,10 +9,20 @@ enum RotateCode : int { ROTATE_90_CLOCKWISE = 0, ROTATE_180 = 1, ROTATE_90_COUNT
 
 namespace ops {
 
-template <class P>
-struct Crop : SamplerOp<P> {
-  static constexpr const char* name = "crop";
+/// `Rule` has `source_of`.
+template <class P, class Rule>
+struct Reposition : SamplerOp<P> {
   static constexpr bool repositions = true;
+
+  template <class Source>
+  FUSECV_INLINE P operator()(Size size, Point at, Source source) const {
+    return source(static_cast<const Rule&>(*this).source_of(size, at));
+  }
+};
+
+template <class P>
+struct Crop : Reposition<P, Crop<P>> {
+  static constexpr const char* name = "crop";
 
   explicit Crop(Rect area) : rect(area) {
     detail::require(!area.empty(), "cannot crop to the empty region ", area);
@@ -29,19 +39,13 @@ struct Crop : SamplerOp<P> {
     return {rect.x + at.x, rect.y + at.y};
   }
 
-  template <class Source>
-  FUSECV_INLINE P operator()(Size size, Point at, Source source) const {
-    return source(source_of(size, at));
-  }
-
   Rect rect;
 };
 
 /// An optional transposition, then mirrors of the source's axes: every flip and quarter turn.
 template <class P>
-struct Reorient : SamplerOp<P> {
+struct Reorient : Reposition<P, Reorient<P>> {
   static constexpr const char* name = "flip";
-  static constexpr bool repositions = true;
 
   /// 0 flips top to bottom, a positive code left to right, and a negative one both.
   explicit Reorient(int flip_code) : mirror_x(flip_code != 0), mirror_y(flip_code <= 0) {}
@@ -56,11 +60,6 @@ struct Reorient : SamplerOp<P> {
             mirror_y ? source.height - 1 - from.y : from.y};
   }
 
-  template <class Source>
-  FUSECV_INLINE P operator()(Size size, Point at, Source source) const {
-    return source(source_of(size, at));
-  }
-
   bool transpose = false;
   bool mirror_x;
   bool mirror_y;
@@ -69,6 +68,7 @@ struct Reorient : SamplerOp<P> {
 template <class P>
 struct Rotate : Reorient<P> {
   static constexpr const char* name = "rotate";
+  static constexpr bool slants = true;
 
   explicit Rotate(RotateCode code)
       : Reorient<P>(code == ROTATE_90_CLOCKWISE ? 0
@@ -77,6 +77,18 @@ struct Rotate : Reorient<P> {
     detail::require(code >= ROTATE_90_CLOCKWISE && code <= ROTATE_90_COUNTERCLOCKWISE,
                     "unknown rotate code ", static_cast<int>(code));
     this->transpose = code != ROTATE_180;
+  }
+
+  template <class Source>
+  FUSECV_INLINE P extended(Size /*size*/, Point at, Source source) const {
+    return source(at);
+  }
+
+  FUSECV_INLINE Rect footprint(Size source, Rect outputs) const {
+    if (!this->transpose) return {};
+    const Point corner = this->source_of(source, {outputs.x, outputs.y});
+    return {corner.x - (this->mirror_x ? outputs.height - 1 : 0),
+            corner.y - (this->mirror_y ? outputs.width - 1 : 0), outputs.height, outputs.width};
   }
 };
 

@@ -22,23 +22,25 @@ struct PackedSquare {
 template <class P>
 using WeightedSums = typename P::template With<int>;
 
-/// `sums` plus the two integer pixels of a square's row, each times a weight of up to 16 bits.
+/// `sums` plus the two integer pixels of a square's row, each times its weight and the row's. Those
+/// products fit 16 bits.
 template <class P>
 FUSECV_INLINE WeightedSums<P> add_row(WeightedSums<P> sums, const Square<P>& square, int row,
-                                      int left, int right) {
+                                      int left, int right, int of_row = 1) {
   FUSECV_ALWAYS_UNROLL
   for (int c = 0; c < P::channels; ++c)
-    sums[c] += square[2 * row][c] * left + square[2 * row + 1][c] * right;
+    sums[c] += square[2 * row][c] * (left * of_row) + square[2 * row + 1][c] * (right * of_row);
   return sums;
 }
 
 template <class P>
 FUSECV_INLINE WeightedSums<P> add_row(WeightedSums<P> sums, const PackedSquare<P>& square, int row,
-                                      int left, int right) {
+                                      int left, int right, int of_row = 1) {
+  // One multiplication, if the sum of the two is a constant.
+  const int halves = (left + right + right * 65535) * of_row;
   FUSECV_ALWAYS_UNROLL
   for (int c = 0; c < P::channels; ++c) {
-    sums[c] = static_cast<int>(
-        detail::dot2(left + right * 65536, square.rows[row][c / 2], c % 2 == 1, sums[c]));
+    sums[c] = static_cast<int>(detail::dot2(halves, square.rows[row][c / 2], c % 2 == 1, sums[c]));
   }
   return sums;
 }

@@ -43,12 +43,22 @@ class WarpReader {
     const bool far =
         corner.x < -1 || corner.x >= size.width || corner.y < -1 || corner.y >= size.height;
     if (far && type_ == BORDER_CONSTANT) return pixel_of<P>(value_);
-    const auto extended = [this](int at, int length) {
+    const auto pair = [this](int at, int length) {
       return Array<int, 2>{borderInterpolate(at, length, type_),
                            borderInterpolate(at + 1, length, type_)};
     };
-    return blend(fixed, extended(corner.x, size.width), extended(corner.y, size.height),
+    return blend(fixed, pair(corner.x, size.width), pair(corner.y, size.height),
                  [&](Point at) { return (at.x | at.y) < 0 ? pixel_of<P>(value_) : source(at); });
+  }
+
+  template <class Source>
+  FUSECV_INLINE P extended(Size size, Point at, Source source) const {
+    if (!Rect{at.x, at.y, 1, 1}.inside(size)) {
+      if (type_ == BORDER_CONSTANT) return pixel_of<P>(value_);
+      at = {borderInterpolate(at.x, size.width, type_),
+            borderInterpolate(at.y, size.height, type_)};
+    }
+    return source(at);
   }
 
   /// The top left of the four pixels around a position.
@@ -74,17 +84,16 @@ class WarpReader {
   template <class AnySquare>
   FUSECV_INLINE static P blend(Point fixed, const AnySquare& square) {
     using T = typename P::Sample;
-    const auto weight = [fixed](int i) {
-      return (i % 2 == 0 ? 32 - (fixed.x & 31) : fixed.x & 31) *
-             (i / 2 == 0 ? 32 - (fixed.y & 31) : fixed.y & 31);
-    };
+    const Point at{fixed.x & 31, fixed.y & 31};
     if constexpr (detail::is_byte<T>) {
       auto sums = per_channel(P{}, [](T /*sample*/) { return 512; });
-      FUSECV_ALWAYS_UNROLL
-      for (int row = 0; row < 2; ++row)
-        sums = add_row<P>(sums, square, row, weight(2 * row), weight(2 * row + 1));
+      sums = add_row<P>(sums, square, 0, 32 - at.x, at.x, 32 - at.y);
+      sums = add_row<P>(sums, square, 1, 32 - at.x, at.x, at.y);
       return per_channel(sums, [](int sum) { return static_cast<T>(sum >> 10); });
     } else {
+      const auto weight = [at](int i) {
+        return (i % 2 == 0 ? 32 - at.x : at.x) * (i / 2 == 0 ? 32 - at.y : at.y);
+      };
       typename P::template With<float> sums{};
       FUSECV_ALWAYS_UNROLL
       for (int i = 0; i < 4; ++i) {
@@ -97,32 +106,49 @@ class WarpReader {
     }
   }
 
-  struct Spot {
-    Point corner;
-    Point fixed;
-  };
-
-  FUSECV_INLINE static Spot spot_at(Point fixed) { return {corner_of(fixed), fixed}; }
-
  private:
   BorderType type_;
   Array<typename P::Sample, 4> value_;
 };
 
-template <class P, Interpolation Method>
-struct WarpAffine : SizedSampler<P> {
-  static constexpr const char* name = "warpAffine";
+/// What warpAffine and remap share. `Sampler` is their kind of op.
+template <class Sampler, Interpolation Method>
+struct Warp : Sampler {
+  using Reader = WarpReader<typename Sampler::Output, Method>;
   static constexpr bool warps = true;
   static constexpr bool blends_squares = Method == Interpolation::linear;
+  using Sampler::Sampler;
+
+  struct Spot {
+    Point corner;
+    Point fraction;  ///< In 32nds
+  };
+
+  FUSECV_INLINE static Spot spot_at(Point fixed) {
+    return {Reader::corner_of(fixed), {fixed.x & 31, fixed.y & 31}};
+  }
+
+  template <class AnySquare>
+  FUSECV_INLINE static auto blend(const Spot& spot, const AnySquare& square) {
+    return Reader::blend(spot.fraction, square);
+  }
+};
+
+template <class P, Interpolation Method>
+struct WarpAffine : Warp<SizedSampler<P>, Method> {
+  static constexpr const char* name = "warpAffine";
+  /// With wider samples, a blend of the border's constant is not always that constant.
+  static constexpr bool slants = Method == Interpolation::linear && sizeof(typename P::Sample) <= 2;
 
   WarpAffine(const Affine& forward, Size output, const Border& border)
-      : SizedSampler<P>(output), back(forward.inverse()), reader(border) {
+      : Warp<SizedSampler<P>, Method>(output), back(forward.inverse()), reader(border) {
     for (int i = 0; i < 6; i += 3) {
       const double reach = fabs(back.m[i]) * output.width + fabs(back.m[i + 1]) * output.height +
                            fabs(back.m[i + 2]);
       detail::require(reach < 1 << 20,
                       "warpAffine's matrix must keep positions under 2^20, but reaches ", reach);
     }
+    for (int i = 0; i < 6; ++i) rough[i] = static_cast<float>(back.m[i]);
   }
 
   template <class Source>
@@ -134,12 +160,28 @@ struct WarpAffine : SizedSampler<P> {
   FUSECV_INLINE Column column(Size /*source*/, int x) const { return from_column(x); }
 
   FUSECV_INLINE auto locate(Size /*source*/, Column x, int y) const {
-    return reader.spot_at(position(x, from_row(y)));
+    return this->spot_at(position(x, from_row(y)));
   }
 
-  template <class Spot, class AnySquare>
-  FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
-    return reader.blend(spot.fixed, square);
+  template <class Source>
+  FUSECV_INLINE P extended(Size source_size, Point at, Source source) const {
+    return reader.extended(source_size, at, source);
+  }
+
+  /// Positions are under 2^20, so floats put them less than half a pixel off.
+  FUSECV_INLINE Rect footprint(Size /*source*/, Rect outputs) const {
+    const auto range = [&](const float* row) {
+      const float half_width = 0.5F * static_cast<float>(outputs.width - 1);
+      const float half_height = 0.5F * static_cast<float>(outputs.height - 1);
+      const float middle = row[0] * (static_cast<float>(outputs.x) + half_width) +
+                           row[1] * (static_cast<float>(outputs.y) + half_height) + row[2];
+      const float reach = fabsf(row[0]) * half_width + fabsf(row[1]) * half_height + 0.5F;
+      const int first = static_cast<int>(floorf(middle - reach));
+      return Array<int, 2>{first, static_cast<int>(floorf(middle + reach)) + 2 - first};
+    };
+    const auto across = range(&rough[0]);
+    const auto down = range(&rough[3]);
+    return {across[0], down[0], across[1], down[1]};
   }
 
   // A position's parts from x and from y are each rounded to 10 fractional bits first.
@@ -162,14 +204,13 @@ struct WarpAffine : SizedSampler<P> {
   }
 
   Affine back;
+  Array<float, 6> rough{};  ///< The same, for GPUs that are slow with doubles
   WarpReader<P, Method> reader;
 };
 
 template <class P, Interpolation Method>
-struct Remap : SamplerOp<P> {
+struct Remap : Warp<SamplerOp<P>, Method> {
   static constexpr const char* name = "remap";
-  static constexpr bool warps = true;
-  static constexpr bool blends_squares = Method == Interpolation::linear;
 
   explicit Remap(const Border& border) : reader(border) {}
 
@@ -181,12 +222,7 @@ struct Remap : SamplerOp<P> {
 
   FUSECV_INLINE auto locate(Size /*source*/, detail::Nothing /*x*/, int /*y*/,
                             Pixel<float, 2> mapped) const {
-    return reader.spot_at(position(mapped));
-  }
-
-  template <class Spot, class AnySquare>
-  FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
-    return reader.blend(spot.fixed, square);
+    return this->spot_at(position(mapped));
   }
 
   /// A NaN position lies far outside the image.
