@@ -120,10 +120,11 @@ FUSECV_DEVICE Sum deal_sums(const Array<Sum, Count>& sums) {
   }
 }
 
-/// The totals of every thread's sums, valid in thread 0. Ends with a barrier.
+/// The totals of every thread's sums. Ends with a barrier.
 template <class Sum, int Count>
 FUSECV_DEVICE Array<Sum, Count> block_sums(const Array<Sum, Count>& sums) {
   auto& of_warps = device::block_variable<Array<Array<Sum, Count>, warps>>();
+  auto& totals = device::block_variable<Array<Sum, Count>>();
   const int thread = device::thread_index();
   Sum sum = deal_sums(sums);
   if (lane_index() < Count) of_warps[thread / warp_size][lane_index()] = sum;
@@ -131,10 +132,8 @@ FUSECV_DEVICE Array<Sum, Count> block_sums(const Array<Sum, Count>& sums) {
   if (thread < Count) {
     FUSECV_UNROLL
     for (int warp = 1; warp < warps; ++warp) sum += of_warps[warp][thread];
-    of_warps[0][thread] = sum;
+    totals[thread] = sum;
   }
-  device::sync_warp();
-  const auto totals = thread == 0 ? of_warps[0] : sums;
   device::sync_block();
   return totals;
 }

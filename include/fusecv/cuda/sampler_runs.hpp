@@ -128,7 +128,12 @@ class RunSampler : SquareReader<Root, Tables> {
   static constexpr bool has_box = Shape::source_boxes&& needs_of<S>().box_bytes > 0;
 
   template <class S>
-  using Box = std::conditional_t<has_box<S>, SourceBox<typename S::Output>, Nothing>;
+  struct BoxOf {
+    using type = std::conditional_t<has_box<S>, SourceBox<typename S::Output>, Nothing>;
+  };
+
+  template <class S>
+  using Box = typename BoxOf<S>::type;
 
   template <class S>
   FUSECV_DEVICE void request_box(Rect outputs, std::uint8_t* buffer) {
