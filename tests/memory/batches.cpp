@@ -78,8 +78,8 @@ TEST_CASE("boxes in place read the original, and the last box wins") {
   const cv::Mat image = random_image({400, 60}, CV_8UC4);
   const auto blur = pipeline(rgba | fc::GaussianBlur<9>());
   for (const int count : {1, 12, 50, 70}) {
-    for (const Placement where :
-         {Placement{4, 12, memory()}, {3, 5, memory()}, {4, 12, fc::Memory::host}}) {
+    const Placement placements[] = {{4, 12, memory()}, {3, 5, memory()}, {4, 12, fc::Memory::host}};
+    for (const Placement where : placements) {
       const std::vector<fc::Rect> boxes = random_boxes(count, image.size());
       cv::Mat expected = image.clone();
       for (const fc::Rect& box : boxes) blurred(image(to_cv(box))).copyTo(expected(to_cv(box)));

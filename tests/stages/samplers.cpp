@@ -69,8 +69,9 @@ template <class P>
 void warps_at_any_angle() {
   const cv::Mat image = random_image({173, 150}, fc::opencv_type<P>);
   int border = 0;
-  for (const auto& turn :
-       {std::pair(0.0, 1.0), {-7.0, 1.0}, {45.0, 1.0}, {90.0, 1.0}, {160.0, 2.3}, {20.0, 0.3}}) {
+  const std::pair<double, double> tilts[] = {{0.0, 1.0},  {-7.0, 1.0},  {45.0, 1.0},
+                                             {90.0, 1.0}, {160.0, 2.3}, {20.0, 0.3}};
+  for (const auto& turn : tilts) {
     INFO(turn.first, " degrees, scale ", turn.second);
     fc::Affine matrix = turned(image.size(), turn.first, turn.second);
     border = (border + 4) % 5;
@@ -146,7 +147,8 @@ TEST_CASE("crop, flip and rotate") {
 
 TEST_CASE("long rows are cropped and flipped, alone and before a window") {
   const cv::Mat image = random_image({701, 40}, CV_8UC3);
-  for (const cv::Rect& area : {cv::Rect(0, 0, 701, 40), {2, 1, 640, 33}, {61, 7, 640, 33}})
+  const cv::Rect areas[] = {{0, 0, 701, 40}, {2, 1, 640, 33}, {61, 7, 640, 33}};
+  for (const cv::Rect& area : areas)
     gives(frame | fc::crop({area.x, area.y, area.width, area.height}), {image}, image(area));
   const auto mirrored = [](Mat in, cv::Mat& out) { cv::flip(in, out, 1); };
   matches(fc::input<fc::Rgba8>() | fc::flip(1), mirrored);

@@ -165,7 +165,8 @@ TEST_CASE("calcHist") {
 
 TEST_CASE("projections") {
   // The last two have too many lines for their sums to be added in scratch.
-  for (const cv::Size size : {cv::Size(2100, 9), {2100, 70}, {16400, 2}, {2, 16400}}) {
+  const cv::Size sizes[] = {{2100, 9}, {2100, 70}, {16400, 2}, {2, 16400}};
+  for (const cv::Size size : sizes) {
     const cv::Mat image = random_image(size, CV_8UC3);
     cv::Mat sums;
     projection(1, CV_32S)(image, sums);
