@@ -1,15 +1,17 @@
-cmake_minimum_required(VERSION 3.18)
-project(fusecv VERSION 0.1.0 LANGUAGES NONE
+cmake_minimum_required(VERSION 4.4)
+project(fusecv VERSION 0.1.0 LANGUAGES NONE SPDX_LICENSE Apache-2.0
         DESCRIPTION "An OpenCV chain as one CUDA kernel, with the same bytes as CPU OpenCV")
 
 add_library(fusecv INTERFACE)
 add_library(fusecv::fusecv ALIAS fusecv)
-target_include_directories(fusecv INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+file(GLOB_RECURSE fusecv_headers CONFIGURE_DEPENDS include/*.hpp)
+target_sources(fusecv INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${fusecv_headers})
+# The newest standard of a Xavier's nvcc.
 target_compile_features(fusecv INTERFACE cxx_std_17 $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>)
 # NVTX loads a profiler with dlopen.
 target_link_libraries(fusecv INTERFACE ${CMAKE_DL_LIBS})
 
-if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
@@ -21,8 +23,10 @@ option(FUSECV_BUILD_TESTS "Build the tests" OFF)
 option(FUSECV_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(cmake/Install.cmake)
-include(cmake/Programs.cmake)
 
+if(FUSECV_BUILD_EXAMPLES OR FUSECV_BUILD_TESTS OR FUSECV_BUILD_BENCHMARKS)
+  include(cmake/Programs.cmake)
+endif()
 if(FUSECV_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <format>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
@@ -55,10 +56,10 @@ Rows all_rows([[maybe_unused]] bool has_gpu) {
 std::string outcome_of(const Row& row) {
   try {
     const Measurement measurement = row.measure();
-    std::ostringstream text;
-    text << std::setprecision(12) << "measured " << measurement.seconds;
-    for (const auto& [name, value] : measurement.counters) text << ' ' << name << ' ' << value;
-    return text.str();
+    std::string text = std::format("measured {}", measurement.seconds);
+    for (const auto& [name, value] : measurement.counters)
+      text += std::format(" {} {}", name, value);
+    return text;
   } catch (const Fatal& error) {
     return std::string("fatal ") + error.what();
   } catch (const std::exception& error) {

@@ -5,14 +5,13 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/fusecv)
 
-install(DIRECTORY include/fusecv DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The library has no dependencies to find, so its exported target is the whole package config.
-install(TARGETS fusecv EXPORT fusecv INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS fusecv EXPORT fusecv FILE_SET HEADERS INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT fusecv NAMESPACE fusecv:: FILE fusecvConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/fusecvConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                 COMPATIBILITY SemanticVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/fusecvConfigVersion.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ)

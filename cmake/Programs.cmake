@@ -2,10 +2,20 @@
 
 option(FUSECV_USE_CUDA "Build with nvcc where it is installed" ON)
 
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "The examples, tests and benchmarks need GCC ${oldest_GNU} or Clang ${oldest_Clang}, but "
+                      "${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and use a new build folder.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# What nvcc compiles has to build on every Jetson.
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -21,14 +31,18 @@ endif()
 if(FUSECV_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # This machine's GPU, or Orin's where there is none.
-    try_run(no_gpu compiled ${PROJECT_BINARY_DIR}/gpu_query ${CMAKE_CURRENT_LIST_DIR}/gpu_query.cpp
+    try_run(no_gpu compiled SOURCES ${CMAKE_CURRENT_LIST_DIR}/gpu_query.cpp
             LINK_LIBRARIES ${CMAKE_DL_LIBS} RUN_OUTPUT_VARIABLE architecture)
     if(no_gpu)
       set(architecture 87)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "The GPUs to compile for")
   endif()
+  # nvcc refuses a g++ newer than itself, and a toolkit is packaged to suit its distribution's.
+  find_program(CMAKE_CUDA_HOST_COMPILER g++ HINTS /usr/bin REQUIRED)
   enable_language(CUDA)
+  # A program of both languages must link the newer compiler's libstdc++.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX /lib/gcc/)
 endif()
 
 find_package(Threads REQUIRED)
@@ -49,8 +63,8 @@ endif()
 # plain C++ otherwise, whatever their extension.
 function(fusecv_pipeline_sources target)
   foreach(source IN LISTS ARGN)
-    get_filename_component(path ${source} ABSOLUTE)
-    get_filename_component(name ${source} NAME_WE)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
+    cmake_path(GET source STEM name)
     if(FUSECV_CUDA)
       set(extension cu)
     else()

@@ -1,8 +1,8 @@
 // Prints the first GPU's architecture, such as 87, or fails if there is none. CMake's own "native"
-// needs 3.24, which is newer than JetPack's, and is an error without a GPU.
+// is an error without a GPU.
 #include <dlfcn.h>
 
-#include <cstdio>
+#include <print>
 
 int main() {
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -17,5 +17,5 @@ int main() {
   if (init(0) != 0 || attribute(&major, capability_major, 0) != 0 ||
       attribute(&minor, capability_minor, 0) != 0)
     return 1;
-  std::printf("%d%d", major, minor);
+  std::print("{}{}", major, minor);
 }

@@ -2,8 +2,7 @@
 
 #include <cmath>
 #include <cstring>
-#include <iomanip>
-#include <sstream>
+#include <format>
 
 namespace bench {
 namespace {
@@ -28,9 +27,7 @@ const Expected& expected_of(const Case& which, const Entry& oracle) {
 }
 
 [[noreturn]] void mismatch(const std::string& what, double actual, double expected) {
-  std::ostringstream message;
-  message << std::setprecision(15) << what << " is " << actual << ", but OpenCV gives " << expected;
-  throw std::runtime_error(message.str());
+  throw std::runtime_error(std::format("{} is {}, but OpenCV gives {}", what, actual, expected));
 }
 
 template <class Sample>
@@ -42,9 +39,8 @@ void compare(const Frame& actual, const Frame& expected, const Job& job) {
     if (std::memcmp(got, wanted, expected.row_bytes()) == 0) continue;
     for (int i = 0; i < expected.width * channels; ++i) {
       if (std::abs(static_cast<double>(got[i]) - wanted[i]) <= job.tolerance) continue;
-      mismatch("channel " + std::to_string(i % channels) + " at (" + std::to_string(i / channels) +
-                   "," + std::to_string(y) + ")",
-               got[i], wanted[i]);
+      mismatch(std::format("channel {} at ({},{})", i % channels, i / channels, y), got[i],
+               wanted[i]);
     }
   }
 }
@@ -56,7 +52,7 @@ void compare(const Numbers& actual, const Numbers& expected) {
     mismatch("the count of numbers", actual.size(), expected.size());
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (std::abs(actual[i] - expected[i]) <= relative_error * std::abs(expected[i])) continue;
-    mismatch("number " + std::to_string(i), actual[i], expected[i]);
+    mismatch(std::format("number {}", i), actual[i], expected[i]);
   }
 }
 

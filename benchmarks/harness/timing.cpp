@@ -21,7 +21,7 @@ double seconds_per_call(const TimedBatch& batch, double batch_seconds) {
   const int calls = static_cast<int>(std::clamp(batch_seconds / estimate, 1.0, most_calls));
   std::array<double, batches> times{};
   for (double& time : times) time = batch(calls) / calls;
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   return times[batches / 2];
 }
 

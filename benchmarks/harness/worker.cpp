@@ -29,7 +29,8 @@ constexpr std::size_t longest_answer = 4096;
 
 void Worker::start() {
   int ends[2];
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) != 0 || (child_ = fork()) < 0) {
+  child_ = socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0 ? fork() : -1;
+  if (child_ < 0) {
     throw std::system_error(errno, std::generic_category(), "starting the measuring process");
   }
   const bool in_child = child_ == 0;

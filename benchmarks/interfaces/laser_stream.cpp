@@ -10,7 +10,7 @@ namespace {
 constexpr int frames_per_stack = 50;
 constexpr int stacks_per_run = 20;
 constexpr int ring_depth = 3;
-constexpr Size stack_size{laser_size.width, laser_size.height* frames_per_stack};
+constexpr Size stack_size{laser_size.width, laser_size.height * frames_per_stack};
 
 Frame stack_of(const Scene& scene) { return render(scene, laser_size, frames_per_stack); }
 

@@ -132,7 +132,7 @@ const Table& all_jobs() {
 
 const Entry* Case::entry(const std::string& implementation) const {
   const Entry* found = find_entry(implementation, job->name);
-  const bool shares_work = !job->retyped || implementation.rfind("opencv", 0) == 0;
+  const bool shares_work = !job->retyped || implementation.starts_with("opencv");
   if (found == nullptr && shares_work) found = find_entry(implementation, job->work);
   return found != nullptr && parent && found->trait == Trait::aligned_only ? nullptr : found;
 }

@@ -45,12 +45,12 @@ constexpr Family families[] = {
 };
 
 const Job* find(const std::deque<Job>& jobs, const std::string& name) {
-  const auto found =
-      std::find_if(jobs.begin(), jobs.end(), [&](const Job& job) { return job.name == name; });
+  const auto found = std::ranges::find(jobs, name, &Job::name);
   return found == jobs.end() ? nullptr : &*found;
 }
 
-const Job& first_job(const std::deque<Job>& jobs, const std::string& stage) {
+const Job& first_job(const std::deque<Job>& jobs, const Family& family) {
+  const std::string stage = family.stage;
   for (const PixelType& type : pixel_types) {
     if (const Job* job = find(jobs, stage + type.suffix)) return *job;
   }
@@ -85,7 +85,7 @@ std::string typed_name(const std::string& stage, Format input) {
 
 void add_retyped_jobs(std::deque<Job>& jobs) {
   for (const Family& family : families) {
-    const Job& first = first_job(jobs, family.stage);
+    const Job& first = first_job(jobs, family);
     for (const PixelType& type : pixel_types) {
       if (find(jobs, typed_name(family.stage, type.format)) == nullptr)
         jobs.push_back(retyped(first, family, type));

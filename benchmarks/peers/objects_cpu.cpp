@@ -101,9 +101,7 @@ const Registration entries(
                             match(x.a, 32, x.t[0]);
                             cv::minMaxLoc(x.t[0], nullptr, nullptr, nullptr, &x.best);
                           },
-                          [](Call& x) {
-                            return Numbers{1.0 * x.best.x, 1.0 * x.best.y};
-                          }),
+                          [](Call& x) { return Numbers{1.0 * x.best.x, 1.0 * x.best.y}; }),
                   });
 
 }  // namespace

@@ -192,10 +192,7 @@ const Registration entries(
         job("bayer_to_bgr", color(cv::COLOR_BayerRGGB2BGR)),
         job("in_range", [](Call& x) { in_color_range(x.a, x.out); }),
         job("extract_channel", [](Call& x) { cv::extractChannel(x.a, x.out, green); }),
-        job("merge",
-            [](Call& x) {
-              cv::merge(std::vector<Mat>{x.a, x.b, x.c}, x.out);
-            }),
+        job("merge", [](Call& x) { cv::merge(std::vector<Mat>{x.a, x.b, x.c}, x.out); }),
 
         job("bitwise_and", [](Call& x) { cv::bitwise_and(x.a, x.b, x.out); }),
         job("bitwise_or", [](Call& x) { cv::bitwise_or(x.a, x.b, x.out); }),
@@ -236,9 +233,7 @@ const Registration entries(
         job("box127", box(127)),
         job("box5_rgba", box(5)),
         job("box5_sum",
-            [](Call& x) {
-              cv::boxFilter(x.a, x.out, CV_32F, {5, 5}, {-1, -1}, false);
-            }),
+            [](Call& x) { cv::boxFilter(x.a, x.out, CV_32F, {5, 5}, {-1, -1}, false); }),
         job("sep_filter7",
             [](Call& x) { cv::sepFilter2D(x.a, x.out, -1, separable_taps, separable_taps); }),
         job("filter2d7",

@@ -30,7 +30,7 @@ void collect(void* /*source*/, int level, const char* format, std::va_list argum
   const std::lock_guard<std::mutex> lock(mutex);
   if (level <= AV_LOG_ERROR && complaints.error.empty()) complaints.error = line;
   for (const std::string_view report : reports_of_missing_data) {
-    const bool found = std::string_view(format).find(report) != std::string_view::npos;
+    const bool found = std::string_view(format).contains(report);
     if (found && complaints.missing_data.empty()) complaints.missing_data = line;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <format>
 #include <stdexcept>
 #include <system_error>
 
@@ -28,7 +29,7 @@ RawReader::RawReader(const std::string& path)
     : name_(path == "-" ? "standard input" : path), file_(open(path, "rb", stdin)) {}
 
 bool RawReader::live() const {
-  struct stat status {};
+  struct stat status{};
   return fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode);
 }
 
@@ -65,8 +66,7 @@ void Writer::write(const Bytes& plane) {
   for (int y = 0; y < plane.height(); ++y) write(plane.row(y), plane.width());
 }
 
-// to_string is printf's %f.
-std::string decimal(double value) { return std::to_string(value); }
+std::string decimal(double value) { return std::format("{:f}", value); }
 
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {

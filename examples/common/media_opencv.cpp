@@ -26,8 +26,7 @@ void silence_logs() {
 
 /// FFmpeg takes what precedes a colon for a protocol, unless the name starts as a path does.
 std::string for_ffmpeg(const std::string& name) {
-  return name.find("://") == std::string::npos ? (std::filesystem::path(".") / name).string()
-                                               : name;
+  return name.contains("://") ? name : (std::filesystem::path(".") / name).string();
 }
 
 class Decoder {

@@ -1,12 +1,14 @@
-# Each header compiles alone: those of cuda/ against the lock-step runner, the rest as plain C++.
-set(include_root ${PROJECT_SOURCE_DIR}/include)
-file(GLOB_RECURSE headers RELATIVE ${include_root} CONFIGURE_DEPENDS ${include_root}/*.hpp)
+# Each header compiles alone, as C++17: those of cuda/ against the lock-step runner, the rest as
+# plain C++.
+list(TRANSFORM fusecv_headers REPLACE ".*/include/" "" OUTPUT_VARIABLE headers)
 list(FILTER headers EXCLUDE REGEX "interop/(egl|dlpack)")  # tests/interop includes these first
 add_library(plain_headers OBJECT)
 target_link_libraries(plain_headers PRIVATE fusecv::fusecv fusecv_warnings test_dependencies)
+set_target_properties(plain_headers PROPERTIES CXX_STANDARD 17)
 if(FUSECV_LOCKSTEP_TESTS)
   add_library(cuda_headers OBJECT)
   target_link_libraries(cuda_headers PRIVATE lockstep_flags)
+  set_target_properties(cuda_headers PROPERTIES CXX_STANDARD 17)
 endif()
 foreach(header IN LISTS headers)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)

@@ -29,8 +29,8 @@ class Fenced : public cv::Mat {
     pages_.reset(pages, [all](void* mapped) { munmap(mapped, all); });
     std::uint8_t* inside = static_cast<std::uint8_t*>(pages) + page;
     REQUIRE(mprotect(inside, room, PROT_READ | PROT_WRITE) == 0);
-    cv::Mat::operator=
-        ({pixels.size(), pixels.type(), inside + (side == Against::end ? room - bytes : 0)});
+    cv::Mat::operator=(
+        {pixels.size(), pixels.type(), inside + (side == Against::end ? room - bytes : 0)});
     pixels.copyTo(*this);
   }
 
@@ -125,9 +125,7 @@ TEST_CASE("moving channels") {
 TEST_CASE("arithmetic on interleaved channels, with operands far outside a byte") {
   for (const double far : {255, 256, 510, 511, 512, 40000}) {
     matches<fc::Bgr8>(
-        [=](auto in, fc::Size /*size*/) {
-          return in | fc::absdiff({far, -far, 7});
-        },
+        [=](auto in, fc::Size /*size*/) { return in | fc::absdiff({far, -far, 7}); },
         [=](Mat in, cv::Mat& out) { cv::absdiff(in, cv::Scalar(far, -far, 7), out); });
   }
   matches<fc::Gray32f>([](auto in, fc::Size /*size*/) { return fc::magnitude(in, in); },
@@ -146,12 +144,10 @@ TEST_CASE("an output may be the input of another") {
 }
 
 TEST_CASE("window engines on interleaved channels") {
-  stage_matches<fc::Bgr8>(fc::GaussianBlur<7, 3>(), [](Mat in, cv::Mat& out) {
-    cv::GaussianBlur(in, out, {7, 3}, 0);
-  });
-  stage_matches<fc::Bgr8>(fc::blur<18, 4>(), [](Mat in, cv::Mat& out) {
-    cv::blur(in, out, {18, 4});
-  });
+  stage_matches<fc::Bgr8>(fc::GaussianBlur<7, 3>(),
+                          [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {7, 3}, 0); });
+  stage_matches<fc::Bgr8>(fc::blur<18, 4>(),
+                          [](Mat in, cv::Mat& out) { cv::blur(in, out, {18, 4}); });
   for (const int width : {1, 2, 16, 17, 33}) {
     const int height = 1 + width % 7;
     stage_matches<fc::Bgr8>(fc::dilate<33, 7>(fc::Size{width, height}), [=](Mat in, cv::Mat& out) {

@@ -35,7 +35,7 @@ Command::Command(const std::string& line) {
   std::signal(SIGPIPE, [](int /*signal*/) {});
   const std::string redirected = "bash -o pipefail -c" + word(line) + ">" +
                                  word(folder_ / "output") + "2>" + word(folder_ / "errors");
-  input_ = popen(redirected.c_str(), "we");
+  input_ = popen(redirected.c_str(), "we");  // NOLINT(bugprone-command-processor): as users do
   REQUIRE(input_ != nullptr);
 }
 
@@ -112,7 +112,7 @@ void check_failure(const Outcome& outcome, const std::string& phrase) {
   INFO("expected \"", phrase, "\" in: ", outcome.errors);
   CHECK(outcome.status == 1);
   CHECK(count_lines(outcome.errors) == 1);
-  CHECK(outcome.errors.find(phrase) != std::string::npos);
+  CHECK(outcome.errors.contains(phrase));
 }
 
 }  // namespace example_tests

@@ -52,9 +52,7 @@ void in_another_thread(Action action) {
   std::thread(action).join();
 }
 
-bool has(const Calls& calls, const std::string& name) {
-  return std::find(calls.begin(), calls.end(), name) != calls.end();
-}
+bool has(const Calls& calls, const std::string& name) { return std::ranges::contains(calls, name); }
 
 TEST_SUITE_BEGIN("in_flight");
 
@@ -299,7 +297,7 @@ struct Failing : Lazy {
     const std::string& call = calls[index];
     INFO("call ", index, ", ", call, ", gave: ", message);
     const std::string name = call.substr(0, call.find(' '));
-    CHECK(message.find(name == "attach" ? "cudaStreamAttachMemAsync" : name) != std::string::npos);
+    CHECK(message.contains(name == "attach" ? "cudaStreamAttachMemAsync" : name));
     CHECK(cudaGetLastError() == cudaSuccess);
     job();
     return true;

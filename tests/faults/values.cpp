@@ -32,41 +32,17 @@ TEST_CASE("a factor, a tap or a position must be finite") {
       {"beta", [](double v) { gray | fc::convertScaleAbs(1, v); }},
       {"sigma", [](double v) { gray | fc::GaussianBlur<5>(v); }},
       {"sigma", [](double v) { real | fc::GaussianBlur<5>(1, std::abs(v)); }},
-      {"tap",
-       [](double v) {
-         gray | fc::sepFilter2D<2>({v, 1.0}, {1, 1});
-       }},
-      {"tap",
-       [](double v) {
-         gray | fc::sepFilter2D<2>({1, 1}, {1.0, v});
-       }},
-      {"delta",
-       [](double v) {
-         gray | fc::sepFilter2D<2>({1, 1}, {1, 1}, v);
-       }},
-      {"tap",
-       [](double v) {
-         gray | fc::filter2D<2, 1>({1.0, v});
-       }},
-      {"delta",
-       [](double v) {
-         gray | fc::filter2D<2, 1>({1, 1}, v);
-       }},
+      {"tap", [](double v) { gray | fc::sepFilter2D<2>({v, 1.0}, {1, 1}); }},
+      {"tap", [](double v) { gray | fc::sepFilter2D<2>({1, 1}, {1.0, v}); }},
+      {"delta", [](double v) { gray | fc::sepFilter2D<2>({1, 1}, {1, 1}, v); }},
+      {"tap", [](double v) { gray | fc::filter2D<2, 1>({1.0, v}); }},
+      {"delta", [](double v) { gray | fc::filter2D<2, 1>({1, 1}, v); }},
       {"scale", [](double v) { gray | fc::Sobel<float>(1, 0, v); }},
       {"delta", [](double v) { gray | fc::Scharr<float>(1, 0, 1.0, v); }},
-      {"affine matrix",
-       [](double v) {
-         gray | fc::warpAffine({v, 0, 0, 0, 1, 0}, {4, 4});
-       }},
-      {"affine matrix",
-       [](double v) {
-         gray | fc::warpAffine({1, 0, 0, 0, 1, v}, {4, 4});
-       }},
+      {"affine matrix", [](double v) { gray | fc::warpAffine({v, 0, 0, 0, 1, 0}, {4, 4}); }},
+      {"affine matrix", [](double v) { gray | fc::warpAffine({1, 0, 0, 0, 1, v}, {4, 4}); }},
       {"toTensor's scale", [](double v) { bgr | fc::toTensor(v); }},
-      {"toTensor's mean",
-       [](double v) {
-         bgr | fc::toTensor(1, {0, 0, v});
-       }},
+      {"toTensor's mean", [](double v) { bgr | fc::toTensor(1, {0, 0, v}); }},
       {"trimmedCentroid's k", [](double v) { fc::trimmedCentroid(v); }},
       {"calcHist needs a finite range", [](double v) { gray | fc::calcHist(v, 256); }},
       {"calcHist needs a finite range", [](double v) { gray | fc::calcHist(0, v); }}};
@@ -80,16 +56,10 @@ TEST_CASE("a level may be infinite, but not NaN") {
   const Parameter parameters[] = {
       {"the threshold", [](double v) { gray | fc::threshold(v, 255); }},
       {"maxval", [](double v) { real | fc::threshold(1, v); }},
-      {"a lower bound",
-       [](double v) {
-         bgr | fc::inRange({0, 0, v}, {9, 9, 9});
-       }},
+      {"a lower bound", [](double v) { bgr | fc::inRange({0, 0, v}, {9, 9, 9}); }},
       {"an upper bound", [](double v) { real | fc::inRange(0, v); }},
       {"the number to compare with", [](double v) { fc::compare(gray, v, fc::CMP_GT); }},
-      {"a constant",
-       [](double v) {
-         fc::constant<fc::Bgr8>({0, v, 0});
-       }},
+      {"a constant", [](double v) { fc::constant<fc::Bgr8>({0, v, 0}); }},
       {"a constant", [](double v) { fc::add(gray, v); }},
       {"a constant", [](double v) { fc::bitwise_and(gray, v); }},
       {"a constant", [](double v) { fc::multiply(real, v); }},
@@ -101,10 +71,7 @@ TEST_CASE("a level may be infinite, but not NaN") {
        }},
       {"the border value",
        [](double v) { gray | fc::remap(real, real, fc::INTER_LINEAR, filled(v)); }},
-      {"the padding",
-       [](double v) {
-         bgr | fc::letterbox({4, 4}, v);
-       }},
+      {"the padding", [](double v) { bgr | fc::letterbox({4, 4}, v); }},
       {"maxValue", [](double v) { fc::adaptiveThreshold<3>(v, fc::THRESH_BINARY, 0); }},
       {"adaptiveThreshold's C",
        [](double v) { fc::adaptiveThreshold<3>(1, fc::THRESH_BINARY, v); }},

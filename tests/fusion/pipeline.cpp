@@ -199,9 +199,8 @@ TEST_CASE("mistakes throw before anything is written") {
                [&] { difference(whole, whole, part); });
   expect_error("input 0 of item 0 is empty",
                [&] { difference(whole.roi({}), whole.roi({}), whole.roi({})); });
-  expect_error("two outputs overlap", [&] {
-    pipeline(gray, ~gray)(part, part, whole.roi({1, 0, 19, 10}));
-  });
+  expect_error("two outputs overlap",
+               [&] { pipeline(gray, ~gray)(part, part, whole.roi({1, 0, 19, 10})); });
   expect_equal(placed.read(), image);
 
   auto moved = pipeline(gray | fc::countNonZero());
@@ -223,9 +222,8 @@ TEST_CASE("bad views throw") {
                [&] { fc::ImageView<fc::Gray8>(samples, 1, 9, std::ptrdiff_t{1} << 62); });
   expect_error("aligned to its 4-byte samples",
                [&] { fc::ImageView<fc::Gray32f>(samples, 1, 2, 6); });
-  expect_error("2x2 at (1,0) is not inside the 2x2 image", [&] {
-    fc::ImageView<fc::Gray8>(samples, 2, 2).roi({1, 0, 2, 2});
-  });
+  expect_error("2x2 at (1,0) is not inside the 2x2 image",
+               [&] { fc::ImageView<fc::Gray8>(samples, 2, 2).roi({1, 0, 2, 2}); });
   expect_error("is CV_8UC1, but the view needs CV_8UC3",
                [] { fc::view<fc::Bgr8>(cv::Mat(2, 2, CV_8U)); });
   expect_error("matrix is empty", [] { fc::view<fc::Bgr8>(cv::Mat()); });

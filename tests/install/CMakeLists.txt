@@ -3,7 +3,8 @@
 function(test_consumer way language)
   add_test(NAME install/${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${language}
                                        ${CMAKE_${language}_COMPILER})
-  set_tests_properties(install/${way} PROPERTIES LABELS install)
+  set_tests_properties(install/${way} PROPERTIES LABELS install
+                       ENVIRONMENT CUDAHOSTCXX=${CMAKE_CUDA_HOST_COMPILER})
 endfunction()
 
 if(FUSECV_CUDA)

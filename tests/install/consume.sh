@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs consumer/ outside the checkout, having got fusecv in one of the documented ways.
-# Usage: consume.sh install|archive|fetch|bare CXX|CUDA COMPILER
+# Usage: consume.sh install|archive|fetch|bare CXX|CUDA COMPILER, with CUDAHOSTCXX set for CUDA
 set -euo pipefail
 
 way=$1 language=$2 compiler=$3
@@ -20,8 +20,7 @@ without_warnings() {
 }
 
 configure_fusecv() {
-  without_warnings cmake -S fusecv -B fusecv/build -G Ninja \
-    -DFUSECV_BUILD_EXAMPLES=OFF -DFUSECV_USE_CUDA=OFF
+  without_warnings cmake -S fusecv -B fusecv/build -G Ninja -DFUSECV_BUILD_EXAMPLES=OFF
 }
 
 build_consumer() {
@@ -54,7 +53,7 @@ case $way in
     ;;
   bare)
     mkdir build
-    [[ $language == CUDA ]] && as_language=() || as_language=(-x c++)
+    [[ $language == CUDA ]] && as_language=(-ccbin "$CUDAHOSTCXX") || as_language=(-x c++)
     without_warnings "$compiler" -std=c++17 -I fusecv/include "${as_language[@]}" consumer/puck.cu -o build/puck
     ;;
 esac

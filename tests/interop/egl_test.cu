@@ -39,7 +39,7 @@ cudaEglFrame runtime_frame(cudaEglColorFormat color, int planes) {
 }
 
 CUeglFrame driver_frame(CUeglColorFormat color, int planes) {
-  CUeglFrame frame{};
+  CUeglFrame frame{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below
   frame.eglColorFormat = color;
   frame.frameType = CU_EGL_FRAME_TYPE_PITCH;
   frame.planeCount = planes;

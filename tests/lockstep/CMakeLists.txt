@@ -1,4 +1,4 @@
-find_package(Boost REQUIRED COMPONENTS context)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 add_library(lockstep_flags INTERFACE)
 target_include_directories(lockstep_flags BEFORE INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -360,9 +360,8 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return call("cudaEventRecord", [&] {
-    *event = {resolve(stream).queue->end(), std::chrono::steady_clock::now()};
-  });
+  return call("cudaEventRecord",
+              [&] { *event = {resolve(stream).queue->end(), std::chrono::steady_clock::now()}; });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
@@ -371,9 +370,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*function*/) {
-  return call("cudaFuncGetAttributes", [&] {
-    *attributes = {lockstep::architecture() / 10, 64, 0, 0};
-  });
+  return call("cudaFuncGetAttributes",
+              [&] { *attributes = {lockstep::architecture() / 10, 64, 0, 0}; });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* /*function*/, cudaFuncAttribute /*attribute*/,

@@ -113,17 +113,15 @@ TEST_CASE("an empty batch does nothing, and a bad one throws") {
   blur(fc::boxes(frame, none), fc::boxes(frame, none));
   CHECK(pipeline(puck_chain())(fc::stack(fc::ImageView<fc::Bgr8>(), 0)).empty());
 
-  expect_error("box 1, 9x9 at (25,0), is not inside the 30x12 frame", [&] {
-    fc::boxes(frame, {{0, 0, 2, 2}, {25, 0, 9, 9}});
-  });
+  expect_error("box 1, 9x9 at (25,0), is not inside the 30x12 frame",
+               [&] { fc::boxes(frame, {{0, 0, 2, 2}, {25, 0, 9, 9}}); });
   expect_error("item 1 is empty", [&] {
     blur(fc::boxes(frame, {{0, 0, 2, 2}, {}}), fc::boxes(frame, {{0, 0, 2, 2}, {}}));
   });
   expect_error("12 rows does not divide into 5 frames", [&] { fc::stack(frame, 5); });
   expect_error("have 2 and 3 items", [&] { blur(fc::stack(frame, 2), fc::stack(frame, 3)); });
-  expect_error("needs an output for each item", [&] {
-    blur(fc::stack(frame, 2), frame.roi({0, 0, 30, 6}));
-  });
+  expect_error("needs an output for each item",
+               [&] { blur(fc::stack(frame, 2), frame.roi({0, 0, 30, 6})); });
   expect_equal(placed.read(), image);
 }
 

@@ -19,9 +19,8 @@ template <class P, int Width, int Height = Width>
 void box() {
   for (const fc::BorderType border : window_borders) {
     INFO(Width, "x", Height, ", border ", border);
-    matches(fc::input<P>() | fc::blur<Width, Height>(border), [=](Mat in, cv::Mat& out) {
-      cv::blur(in, out, {Width, Height}, {-1, -1}, border);
-    });
+    matches(fc::input<P>() | fc::blur<Width, Height>(border),
+            [=](Mat in, cv::Mat& out) { cv::blur(in, out, {Width, Height}, {-1, -1}, border); });
   }
 }
 
@@ -52,19 +51,16 @@ TEST_CASE("sizes lowered at run time") {
   for (const fc::Size size :
        {fc::Size{1, 1}, fc::Size{3, 7}, fc::Size{9, 9}, fc::Size{31, 101}, fc::Size{127, 127}}) {
     INFO(size);
-    matches(gray | fc::GaussianBlur<127>(size), [=](Mat in, cv::Mat& out) {
-      cv::GaussianBlur(in, out, {size.width, size.height}, 0);
-    });
-    matches(gray | fc::blur<127>(size), [=](Mat in, cv::Mat& out) {
-      cv::blur(in, out, {size.width, size.height});
-    });
+    matches(gray | fc::GaussianBlur<127>(size),
+            [=](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {size.width, size.height}, 0); });
+    matches(gray | fc::blur<127>(size),
+            [=](Mat in, cv::Mat& out) { cv::blur(in, out, {size.width, size.height}); });
   }
 }
 
 TEST_CASE("a window too large for shared memory") {
-  matches(fc::input<fc::Rgba8>() | fc::GaussianBlur<127>(), [](Mat in, cv::Mat& out) {
-    cv::GaussianBlur(in, out, {127, 127}, 0);
-  });
+  matches(fc::input<fc::Rgba8>() | fc::GaussianBlur<127>(),
+          [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {127, 127}, 0); });
 }
 
 TEST_CASE("a constant border takes a value") {

@@ -176,9 +176,8 @@ TEST_CASE("CUDA arrays" * doctest::test_suite("gpu_only")) {
                              fc::ArrayImage<fc::Rgba32f>({array.get()}, size).roi(odd_part)),
       reals(to_cv(odd_part)));
 
-  expect_error("not this format's", [&] {
-    fc::ArrayImage<fc::Nv12>({luma.get(), luma.get()}, size);
-  });
+  expect_error("not this format's",
+               [&] { fc::ArrayImage<fc::Nv12>({luma.get(), luma.get()}, size); });
   expect_error("holds a 500x38 frame", [&] { fc::ArrayImage<fc::Gray8>({luma.get()}, {500, 38}); });
   fc::Pipeline on_cpu{chain};
   on_cpu.set_backend(fc::Backend::cpu);

@@ -69,9 +69,8 @@ TEST_CASE("filter2D ignores a hole under a zero tap, and under no other") {
 }
 
 TEST_CASE("a window lowered at run time ignores the holes outside it") {
-  keeps_holes(depth | fc::GaussianBlur<9>(fc::Size{3, 5}), [](Mat in, cv::Mat& out) {
-    cv::GaussianBlur(in, out, {3, 5}, 0);
-  });
+  keeps_holes(depth | fc::GaussianBlur<9>(fc::Size{3, 5}),
+              [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {3, 5}, 0); });
 }
 
 }  // namespace

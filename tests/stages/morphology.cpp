@@ -39,13 +39,10 @@ TEST_CASE("shapes") {
 
 TEST_CASE("borders") {
   for (const fc::BorderType border : window_borders) {
-    matches(fc::input<fc::Gray32f>() | fc::erode<3>(border), [=](Mat in, cv::Mat& out) {
-      cv::erode(in, out, cv::Mat(), {-1, -1}, 1, border);
-    });
+    matches(fc::input<fc::Gray32f>() | fc::erode<3>(border),
+            [=](Mat in, cv::Mat& out) { cv::erode(in, out, cv::Mat(), {-1, -1}, 1, border); });
     matches(fc::input<fc::Gray8>() | fc::dilate<3>(fc::Border(border, 99)),
-            [=](Mat in, cv::Mat& out) {
-              cv::dilate(in, out, cv::Mat(), {-1, -1}, 1, border, 99);
-            });
+            [=](Mat in, cv::Mat& out) { cv::dilate(in, out, cv::Mat(), {-1, -1}, 1, border, 99); });
   }
 }
 
@@ -63,9 +60,8 @@ TEST_CASE("morphologyEx") {
 
 TEST_CASE("rectangles on a mask, which go bit by bit") {
   const auto mask = fc::input<fc::Gray8>() > 9;
-  matches(mask | fc::morphologyEx<fc::MORPH_OPEN, 6, 3>(), [](Mat in, cv::Mat& out) {
-    twin(cv::MORPH_OPEN, cv::MORPH_RECT, {6, 3})(in > 9, out);
-  });
+  matches(mask | fc::morphologyEx<fc::MORPH_OPEN, 6, 3>(),
+          [](Mat in, cv::Mat& out) { twin(cv::MORPH_OPEN, cv::MORPH_RECT, {6, 3})(in > 9, out); });
   // This border is no mask's value.
   matches(mask | fc::erode<3>(fc::Border(fc::BORDER_CONSTANT, 99)), [](Mat in, cv::Mat& out) {
     cv::erode(in > 9, out, cv::Mat(), {-1, -1}, 1, cv::BORDER_CONSTANT, 99);

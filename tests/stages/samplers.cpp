@@ -9,9 +9,7 @@ void resizes(fc::InterpolationFlag<Method> method, int flag, double tolerance = 
     INFO("to ", size, " by method ", flag);
     matches(
         fc::input<P>() | fc::resize(size, method),
-        [=](Mat in, cv::Mat& out) {
-          cv::resize(in, out, {size.width, size.height}, 0, 0, flag);
-        },
+        [=](Mat in, cv::Mat& out) { cv::resize(in, out, {size.width, size.height}, 0, 0, flag); },
         tolerance);
   }
 }
@@ -140,9 +138,8 @@ TEST_CASE("crop, flip and rotate") {
   }
   const cv::Mat image = random_image({50, 40}, CV_8UC3);
   gives(frame | fc::crop({7, 3, 21, 37}), {image}, image({7, 3, 21, 37}));
-  expect_error("crop 21x38 at (7,3) is not inside the 50x40", [&] {
-    gives(frame | fc::crop({7, 3, 21, 38}), {image}, image);
-  });
+  expect_error("crop 21x38 at (7,3) is not inside the 50x40",
+               [&] { gives(frame | fc::crop({7, 3, 21, 38}), {image}, image); });
 }
 
 TEST_CASE("long rows are cropped and flipped, alone and before a window") {

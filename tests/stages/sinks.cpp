@@ -11,7 +11,7 @@ cv::Mat trimmed_centroid(Mat image, int k) {
   std::vector<cv::Point> points;
   cv::findNonZero(image, points);
   const auto n = static_cast<long double>(points.size());
-  const auto near_mean = [&](int cv::Point::*axis) {
+  const auto near_mean = [&](int cv::Point::* axis) {
     long double sum = 0;
     long double squares = 0;
     for (const cv::Point& p : points) sum += p.*axis, squares += 1.0L * (p.*axis) * (p.*axis);
@@ -74,8 +74,7 @@ TEST_CASE("moments") {
         gray | fc::moments(binary), [=](Mat in) { return opencv_moments(in, 3, binary); },
         double_tolerance);
   }
-  matches(
-      gray | fc::moments<2>(), [](Mat in) { return opencv_moments(in, 2); }, double_tolerance);
+  matches(gray | fc::moments<2>(), [](Mat in) { return opencv_moments(in, 2); }, double_tolerance);
   matches(
       fc::input<fc::Gray16>() | fc::moments<2>(),
       [](Mat in) { return opencv_moments(cv::Mat_<double>(in), 2); }, double_tolerance);

@@ -30,40 +30,27 @@ struct BitColumns {
 TEST_SUITE_BEGIN("windows");
 
 TEST_CASE("Gaussian on wider samples") {
-  matches(fc::input<fc::Bgr16>() | fc::GaussianBlur<7>(1.7), [](Mat in, cv::Mat& out) {
-    cv::GaussianBlur(in, out, {7, 7}, 1.7);
-  });
+  matches(fc::input<fc::Bgr16>() | fc::GaussianBlur<7>(1.7),
+          [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {7, 7}, 1.7); });
   matches(
       fc::input<fc::Gray16s>() | fc::GaussianBlur<5>(),
-      [](Mat in, cv::Mat& out) {
-        cv::GaussianBlur(in, out, {5, 5}, 0);
-      },
-      1);
+      [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {5, 5}, 0); }, 1);
   matches(
       fc::input<fc::Rgba32f>() | fc::GaussianBlur<11>(fc::Size{9, 3}),
-      [](Mat in, cv::Mat& out) {
-        cv::GaussianBlur(in, out, {9, 3}, 0);
-      },
-      float_tolerance);
+      [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {9, 3}, 0); }, float_tolerance);
 }
 
 TEST_CASE("boxFilter") {
-  matches(fc::input<fc::Gray16>() | fc::blur<5>(), [](Mat in, cv::Mat& out) {
-    cv::blur(in, out, {5, 5});
-  });
+  matches(fc::input<fc::Gray16>() | fc::blur<5>(),
+          [](Mat in, cv::Mat& out) { cv::blur(in, out, {5, 5}); });
   matches(
       fc::input<fc::Gray32f>() | fc::boxFilter<6, 3>(),
-      [](Mat in, cv::Mat& out) {
-        cv::blur(in, out, {6, 3});
-      },
-      float_tolerance);
+      [](Mat in, cv::Mat& out) { cv::blur(in, out, {6, 3}); }, float_tolerance);
   const auto gray = fc::input<fc::Gray8>();
-  matches(gray | fc::boxFilter<std::uint16_t, 5>(false), [](Mat in, cv::Mat& out) {
-    cv::boxFilter(in, out, CV_16U, {5, 5}, {-1, -1}, false);
-  });
-  matches(gray | fc::boxFilter<std::uint8_t, 2, 3>(false), [](Mat in, cv::Mat& out) {
-    cv::boxFilter(in, out, CV_8U, {2, 3}, {-1, -1}, false);
-  });
+  matches(gray | fc::boxFilter<std::uint16_t, 5>(false),
+          [](Mat in, cv::Mat& out) { cv::boxFilter(in, out, CV_16U, {5, 5}, {-1, -1}, false); });
+  matches(gray | fc::boxFilter<std::uint8_t, 2, 3>(false),
+          [](Mat in, cv::Mat& out) { cv::boxFilter(in, out, CV_8U, {2, 3}, {-1, -1}, false); });
 }
 
 TEST_CASE("sepFilter2D") {
@@ -89,10 +76,7 @@ TEST_CASE("filter2D") {
     matches(
         fc::input<fc::Bgr8>() |
             fc::filter2D<7, 4>(std::vector<float>(kernel.reshape(1, 1)), 5, border),
-        [&](Mat in, cv::Mat& out) {
-          cv::filter2D(in, out, -1, kernel, {-1, -1}, 5, border);
-        },
-        1);
+        [&](Mat in, cv::Mat& out) { cv::filter2D(in, out, -1, kernel, {-1, -1}, 5, border); }, 1);
   }
   matches(fc::input<fc::Gray16>() | fc::filter2D<float, 3>({0, 1, 0, 1, -4, 1, 0, 1, 0}),
           [](Mat in, cv::Mat& out) { cv::Laplacian(in, out, CV_32F); });

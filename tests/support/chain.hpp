@@ -53,9 +53,8 @@ auto gaussian() {
 template <int Side>
 auto box() {
   const fc::BorderType border = any_border();
-  return Link{fc::blur<Side>(border), [=](Mat in, cv::Mat& out) {
-                cv::blur(in, out, {Side, Side}, {-1, -1}, border);
-              }};
+  return Link{fc::blur<Side>(border),
+              [=](Mat in, cv::Mat& out) { cv::blur(in, out, {Side, Side}, {-1, -1}, border); }};
 }
 
 template <fc::MorphType Type, int Side, class... Shape>
@@ -108,9 +107,8 @@ inline auto scale_abs() {
 
 inline auto resize() {
   const fc::Size size{uniform(1, 300), uniform(1, 50)};
-  return Link{fc::resize(size), [=](Mat in, cv::Mat& out) {
-                cv::resize(in, out, {size.width, size.height});
-              }};
+  return Link{fc::resize(size),
+              [=](Mat in, cv::Mat& out) { cv::resize(in, out, {size.width, size.height}); }};
 }
 
 inline auto flip() {

@@ -30,9 +30,8 @@ class DenseEngine : public Engine {
                    typename Op::Output::Sample* out) {
     vectorized([filter, &in, out] {
       const auto lines = in.lines();
-      fill_blocks(line_at(out), in.count, [&](std::ptrdiff_t x) {
-        return gray(filter(Around{lines, x}));
-      });
+      fill_blocks(line_at(out), in.count,
+                  [&](std::ptrdiff_t x) { return gray(filter(Around{lines, x})); });
     });
   }
 
@@ -55,9 +54,8 @@ class SeparableEngine : public Engine {
     vectorized([op, &in, out, columns] {
       const auto lines = in.lines(-reach);
       const int count = in.count;
-      fill_blocks(line_at(columns), count + 2 * reach, [&](std::ptrdiff_t x) {
-        return gray(op.down(Around{lines, x}));
-      });
+      fill_blocks(line_at(columns), count + 2 * reach,
+                  [&](std::ptrdiff_t x) { return gray(op.down(Around{lines, x})); });
       fill_blocks(line_at(out), count, [&](std::ptrdiff_t x) {
         return gray(op.across(ColumnsAround<Column, Step>{columns + reach + x}));
       });

@@ -120,8 +120,8 @@ struct Source<S, ops::Fill<P>> : Stateless {
 
 /// Whether a step's source gives planar scratch, as a vector loop wants it.
 template <class S>
-inline constexpr bool gives_planes = S::kind == ops::Kind::point ||
-                                     (S::kind == ops::Kind::input && S::gathered);
+inline constexpr bool gives_planes =
+    S::kind == ops::Kind::point || (S::kind == ops::Kind::input && S::gathered);
 
 /// For a source that makes a row `Out` of step `S` from the rows of step `From`.
 template <class S, class From, class Out>

@@ -22,7 +22,7 @@ FUSECV_DEVICE void prefetch_pixel([[maybe_unused]] const Root& tree,
                                   [[maybe_unused]] Point at) {
   if constexpr (S::kind == ops::Kind::input) {
     constexpr FormatShape shape = shape_of<typename S::Op::Format>;
-    for_each(FirstInts < shape.opaque ? 0 : shape.planes > {}, [&](auto plane) {
+    for_each(FirstInts<shape.opaque ? 0 : shape.planes>{}, [&](auto plane) {
       device::prefetch(element_address<S, decltype(plane)::value>(frame, at));
     });
   } else if constexpr (S::kind == ops::Kind::point) {

@@ -125,7 +125,7 @@ class RunSampler : SquareReader<Root, Tables> {
   using Corner = Point;
 
   template <class S>
-  static constexpr bool has_box = Shape::source_boxes&& needs_of<S>().box_bytes > 0;
+  static constexpr bool has_box = Shape::source_boxes && needs_of<S>().box_bytes > 0;
 
   template <class S>
   struct BoxOf {

@@ -52,7 +52,7 @@ struct Expression {
       !is_global && ((kind == ops::Kind::window) || ... || Arguments::has_window);
   /// With no parameters anywhere in it, two expressions of this type are the same value.
   static constexpr bool is_pure_type =
-      ((!is_sink && !Op::custom && std::is_empty_v<Op>)&&... && Arguments::is_pure_type);
+      ((!is_sink && !Op::custom && std::is_empty_v<Op>) && ... && Arguments::is_pure_type);
 
   template <int Index>
   using Argument = detail::ItemType<Index, detail::Tuple<Arguments...>>;

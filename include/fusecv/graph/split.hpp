@@ -74,10 +74,10 @@ auto split_arguments(const Node& node, Runner& runner, int* slots, Ints<Ks...> /
 
 /// Whether a sink is one that the global stage before it can do itself: a store, or minMaxLoc.
 template <class Sink>
-inline constexpr bool joins_global = Sink::template Argument<0>::kind == ops::Kind::global &&
-                                     (Sink::kind == ops::Kind::store ||
-                                      (Sink::arity == 1 &&
-                                       std::is_same_v<typename Sink::Op, ops::Extremes<float>>));
+inline constexpr bool joins_global =
+    Sink::template Argument<0>::kind == ops::Kind::global &&
+    (Sink::kind == ops::Kind::store ||
+     (Sink::arity == 1 && std::is_same_v<typename Sink::Op, ops::Extremes<float>>));
 
 /// Calls `body(sink, step)` for each sink of a tree.
 template <class Root, class Body>

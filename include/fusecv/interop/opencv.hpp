@@ -9,8 +9,8 @@ namespace fusecv {
 
 /// OpenCV's type code for a pixel type: CV_8UC3 for Bgr8.
 template <class P>
-inline constexpr int opencv_type = CV_MAKETYPE(cv::traits::Depth<typename P::Sample>::value,
-                                               P::channels);
+inline constexpr int opencv_type =
+    CV_MAKETYPE(cv::traits::Depth<typename P::Sample>::value, P::channels);
 
 namespace detail {
 

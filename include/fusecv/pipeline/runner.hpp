@@ -82,7 +82,7 @@ struct Resources {
 
  private:
   template <class Copies>
-  void copy(const Call& call, double Meter::*time, Copies copies) {
+  void copy(const Call& call, double Meter::* time, Copies copies) {
     if (!staging.moved()) return;
     const int before = staging.copies();
     copies();

@@ -1,5 +1,5 @@
 # A user's project. It fetches fusecv if FUSECV_URL is set, and finds it otherwise.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES ${LANGUAGE})
 
 if(FUSECV_URL)
