@@ -42,6 +42,12 @@ FUSECV_INLINE T choose(bool condition, T a, T b) {
   }
 }
 
+/// 1 for a NaN, else 0. Given a comparison, GCC would branch on it rather than vectorise.
+FUSECV_INLINE unsigned nan_bit(float value) {
+  constexpr unsigned infinity = 0x7f800000;
+  return (infinity - (bit_cast<unsigned>(value) & 0x7fffffff)) >> 31;
+}
+
 /// a * b + c with one rounding.
 FUSECV_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 

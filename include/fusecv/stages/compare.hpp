@@ -198,7 +198,7 @@ struct Threshold : LanewiseOp {
       const V if_above = side(keep_above, fill_above);
       const V if_below = side(keep_below, fill_below);
       if constexpr (std::is_floating_point_v<V>) {
-        const unsigned unordered = (sample != sample ? 1U : 0U) & nan_is_above.as<unsigned>();
+        const unsigned unordered = detail::nan_bit(sample) & nan_is_above.as<unsigned>();
         return detail::choose(((sample > cut ? 1U : 0U) | unordered) != 0, if_above, if_below);
       } else {
         return lanes::blend(lanes::greater(sample, cut), if_above, if_below);
