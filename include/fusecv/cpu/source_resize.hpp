@@ -88,7 +88,10 @@ class LinearResizer {
     const PixelPairs<P> pairs = picked.pairs;
     const auto* pixels = reinterpret_cast<const std::uint8_t*>(line_.samples);
     const int* lefts = lefts_;
-    for (int x = 0, width = width_; x < width; ++x) pairs.pick(x, pixels + lefts[x] * sizeof(P));
+    vectorized([pairs, pixels, lefts, width = width_] {
+      FUSECV_INDEPENDENT_ITERATIONS
+      for (int x = 0; x < width; ++x) pairs.pick(x, pixels + lefts[x] * sizeof(P));
+    });
     return pairs;
   }
 
@@ -112,9 +115,8 @@ class Halver {
     for (int i = 0; i < 2; ++i) copy_row(row_of(2 * y + i), 2 * width_, rows_[i]);
     const Row<P> upper = rows_[0];
     const Row<P> lower = rows_[1];
-    fill_row(out, width_, [=](std::ptrdiff_t x) {
-      return ops::halve<P>({0, 0}, Corner{upper, lower, 2 * x});
-    });
+    fill_row(out, width_,
+             [=](std::ptrdiff_t x) { return ops::halve<P>({0, 0}, Corner{upper, lower, 2 * x}); });
   }
 
  private:
