@@ -95,6 +95,15 @@ TEST_CASE("every method scores as OpenCV does, for templates of any shape") {
   check_scores<Gray8>(noise({9, 5}, CV_8U), noise({9, 5}, CV_8U), fc::TM_CCOEFF_NORMED);
 }
 
+TEST_CASE("odd and even widths of image and template") {
+  for (const int image_width : {35, 36}) {
+    for (const int patch_width : {2, 3, 4, 5}) {
+      check_scores<fc::Bgr8>(noise({image_width, 4}, CV_8UC3), noise({patch_width, 2}, CV_8UC3),
+                             fc::TM_SQDIFF);
+    }
+  }
+}
+
 TEST_CASE("the largest template does not overflow") {
   for (const auto method : {fc::TM_CCORR, fc::TM_SQDIFF, fc::TM_CCORR_NORMED}) {
     check_scores<Gray8>(noise({270, 260}, CV_8U, 254), noise({256, 256}, CV_8U, 254), method);

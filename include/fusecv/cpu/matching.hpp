@@ -1,5 +1,8 @@
 // Template matching on the CPU. The rows under the template are kept column by column, so that the
-// samples under it at any place are one stretch of memory, and a score is one dot product.
+// samples under it at any place are one stretch of memory, and scores are dot products.
+//
+// Two neighbouring scores share a quarter of their work. For template columns s, t over image
+// columns a, b, c:  sa + tb = (s + t)b + s(a - b)  and  sb + tc = (s + t)b + t(c - b).
 #pragma once
 
 #include <algorithm>
@@ -19,23 +22,32 @@ class MatchStrip {
   static constexpr int step = 32;    ///< They are padded to a multiple of this many samples
   using Sums = typename Op::Sums;
 
+  /// The factors of the shared product, of the left score's own, and of the right score's.
+  struct Factors {
+    std::int16_t* shared = nullptr;
+    std::int16_t* left = nullptr;
+    std::int16_t* right = nullptr;
+  };
+
  public:
   /// It only lays out `memory`, which starts with the strip's extremes.
   MatchStrip(const Op& op, const MatchItem& item, std::uint8_t* memory)
       : op_(op),
         item_(item),
         depth_(item.patch_size.height * channels),
-        length_(round_up(item.patch_size.width * depth_, step)) {
+        length_(round_up(divide_up(item.patch_size.width, 2) * depth_, step)) {
     const auto take = [&](auto*& part, std::size_t count) {
       using Part = std::remove_reference_t<decltype(part)>;
       part = memory == nullptr ? nullptr : reinterpret_cast<Part>(memory + bytes_);
       bytes_ += round_up<std::size_t>(count * sizeof(*part), 64);
     };
-    const std::size_t columns = item.image_size.width + run;
+    const std::size_t columns = item.image_size.width;
     take(extremes_, 1);
     take(columns_, columns);
-    take(band_, columns * depth_ + step);
-    take(patch_, length_);
+    for (const auto factor : {&Factors::shared, &Factors::left, &Factors::right}) {
+      take(band_.*factor, (columns / 2 + run) * depth_ + step);
+      take(patch_.*factor, length_);
+    }
   }
 
   std::size_t bytes() const { return bytes_; }
@@ -49,6 +61,7 @@ class MatchStrip {
     for (int y = first; y < end; ++y) {
       take_row(y + rows - 1);
       score_row(y, place_patch(y));
+      add_row<-1>(y);
     }
   }
 
@@ -60,8 +73,7 @@ class MatchStrip {
     sums.squares += static_cast<Word>(Sign) * other.squares;
   }
 
-  template <class Sample>
-  static Sums sums_of(const Sample* pixel) {
+  static Sums sums_of(const std::uint8_t* pixel) {
     Sums sums{};
     for (int c = 0; c < channels; ++c) {
       sums.samples[c] = pixel[c];
@@ -70,41 +82,59 @@ class MatchStrip {
     return sums;
   }
 
-  /// The band is a ring: a row takes the place of the one that the template has left.
-  std::int16_t* place_of(std::int16_t* columns, int y) const {
-    return columns + y % item_.patch_size.height * channels;
+  template <int Sign>
+  void add_row(int y) const {
+    const std::uint8_t* pixel = item_.image.row(y);
+    for (int x = 0, width = item_.image_size.width; x < width; ++x, pixel += channels)
+      add<Sign>(columns_[x], sums_of(pixel));
+  }
+
+  /// Calls `keep(place, a, b, c)` with a channel of each even pixel and of the two after it. The
+  /// band is a ring: row `y` takes the place of the one that the template has left.
+  template <class Keep>
+  void for_pairs(const std::uint8_t* row, int width, int y, Keep keep) const {
+    std::ptrdiff_t place = y % item_.patch_size.height * channels;
+    for (int x = 0; x < width; x += 2, place += depth_) {
+      for (int c = 0; c < channels; ++c) {
+        const auto sample = [&](int at) { return at < width ? row[at * channels + c] : 0; };
+        keep(place + c, sample(x), sample(x + 1), sample(x + 2));
+      }
+    }
   }
 
   void take_row(int y) const {
-    const std::uint8_t* pixel = item_.image.row(y);
-    std::int16_t* kept = place_of(band_, y);
-    for (int x = 0; x < item_.image_size.width; ++x, pixel += channels, kept += depth_) {
-      add<-1>(columns_[x], sums_of(kept));
-      add<1>(columns_[x], sums_of(pixel));
-      std::copy_n(pixel, channels, kept);
-    }
+    add_row<1>(y);
+    for_pairs(item_.image.row(y), item_.image_size.width, y,
+              [band = band_](std::ptrdiff_t place, int a, int b, int c) {
+                band.shared[place] = static_cast<std::int16_t>(b);
+                band.left[place] = static_cast<std::int16_t>(a - b);
+                band.right[place] = static_cast<std::int16_t>(c - b);
+              });
   }
 
   /// Turns the template as far as the ring has turned.
   Sums place_patch(int top) const {
     Sums sums{};
     for (int y = 0; y < item_.patch_size.height; ++y) {
-      const std::uint8_t* pixel = item_.patch.row(y);
-      std::int16_t* kept = place_of(patch_, top + y);
-      for (int x = 0; x < item_.patch_size.width; ++x, pixel += channels, kept += depth_) {
-        add<1>(sums, sums_of(pixel));
-        std::copy_n(pixel, channels, kept);
-      }
+      const std::uint8_t* row = item_.patch.row(y);
+      for (int x = 0; x < item_.patch_size.width; ++x) add<1>(sums, sums_of(row + x * channels));
+      for_pairs(row, item_.patch_size.width, top + y,
+                [patch = patch_](std::ptrdiff_t place, int s, int t, int /*next*/) {
+                  patch.shared[place] = static_cast<std::int16_t>(s + t);
+                  patch.left[place] = static_cast<std::int16_t>(s);
+                  patch.right[place] = static_cast<std::int16_t>(t);
+                });
     }
     return sums;
   }
 
-  Array<Word, run> products_from(int x) const {
-    Array<Word, run> products;
-    vectorized([&products, band = band_ + std::ptrdiff_t{x} * depth_, patch = patch_,
-                depth = std::ptrdiff_t{depth_}, padded = length_] {
+  /// One of the three products, for each pair of scores in the run from `x`.
+  Array<Word, run / 2> products_from(int x, std::int16_t* Factors::* factor) const {
+    Array<Word, run / 2> products;
+    vectorized([&products, band = band_.*factor + std::ptrdiff_t{x / 2} * depth_,
+                patch = patch_.*factor, depth = std::ptrdiff_t{depth_}, padded = length_] {
       const int length = padded & -step;  // shows the compiler that the loop has no tail
-      for (int first = 0; first < run; first += abreast) {
+      for (int first = 0; first < run / 2; first += abreast) {
         const std::int16_t* under = band + first * depth;
         Word sums[abreast] = {};
         for (int i = 0; i < length; ++i) {
@@ -124,12 +154,15 @@ class MatchStrip {
     Sums under{};
     for (int x = 0; x + 1 < across; ++x) add<1>(under, columns_[x]);
     for (int x = 0; x < width; x += run) {
-      const Array<Word, run> products = products_from(x);
+      const Array<Word, run / 2> shared = products_from(x, &Factors::shared);
+      const Array<Word, run / 2> own[] = {products_from(x, &Factors::left),
+                                          products_from(x, &Factors::right)};
       const int count = smaller(width - x, +run);
       Array<Gray32f, run> scores{};
       for (int i = 0; i < count; ++i) {
         add<1>(under, columns_[x + i + across - 1]);
-        scores[i][0] = op_.score(products[i], under, patch, across * item_.patch_size.height);
+        const Word product = shared[i / 2] + own[i % 2][i / 2];
+        scores[i][0] = op_.score(product, under, patch, across * item_.patch_size.height);
         add<-1>(under, columns_[x + i]);
       }
       if (item_.scores.data != nullptr) {
@@ -147,8 +180,8 @@ class MatchStrip {
   std::size_t bytes_ = 0;
   ScoreExtremes::Total* extremes_ = nullptr;
   Sums* columns_ = nullptr;
-  std::int16_t* band_ = nullptr;
-  std::int16_t* patch_ = nullptr;
+  Factors band_;
+  Factors patch_;
 };
 
 /// `memory` has the bytes of a MatchStrip for each of `threads`.
