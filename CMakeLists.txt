@@ -25,6 +25,11 @@ option(FUSECV_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 include(cmake/Install.cmake)
 
 if(FUSECV_BUILD_EXAMPLES OR FUSECV_BUILD_TESTS OR FUSECV_BUILD_BENCHMARKS)
+  # An OpenCV that was built with CUDA looks for the toolkit with the old FindCUDA module.
+  block(SCOPE_FOR DIAGNOSTICS)
+    cmake_diagnostic(SET CMD_DEPRECATED IGNORE)
+    cmake_policy(SET CMP0146 OLD)
+  endblock()
   include(cmake/Programs.cmake)
 endif()
 if(FUSECV_BUILD_EXAMPLES)
