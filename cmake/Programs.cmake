@@ -43,6 +43,7 @@ if(FUSECV_CUDA)
   enable_language(CUDA)
   # A program of both languages must link the newer compiler's libstdc++.
   list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX /lib/gcc/)
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES EXCLUDE REGEX /lib/gcc/)
 endif()
 
 find_package(Threads REQUIRED)
