@@ -8,10 +8,18 @@ namespace fusecv::detail::cpu {
 template <class Op, class P, class... Mask>
 void count_row(const Op& op, const int* table, typename Op::Total& total, int width, Row<P> row,
                Mask... mask) {
-  for (int x = 0; x < width; ++x) {
+  const auto count = [&](std::ptrdiff_t x) {
     const int bin = op.bin(table, row[x][0]);
     if (((bin >= 0) && ... && (mask[x][0] != 0))) ++total[bin];
+  };
+  // A pixel costs little more than a turn of the loop does.
+  constexpr int unrolled = 8;
+  const std::ptrdiff_t whole = whole_blocks<unrolled>(width);
+  for (std::ptrdiff_t x = 0; x < whole; x += unrolled) {
+    FUSECV_ALWAYS_UNROLL
+    for (int i = 0; i < unrolled; ++i) count(x + i);
   }
+  for (std::ptrdiff_t x = whole; x < width; ++x) count(x);
 }
 
 /// Writes a row of a BitMask.
