@@ -52,6 +52,8 @@ find_package(OpenMP COMPONENTS CXX)
 add_library(fusecv_warnings INTERFACE)
 target_compile_options(fusecv_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Werror>"
+  # Debian's doctest uses __COUNTER__ and <ciso646>.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-c2y-extensions;-Wno-cpp>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
 
 add_library(fusecv_openmp INTERFACE)
