@@ -76,6 +76,7 @@ const Registration entries(
                   chain<WithTemplate<Gray8, 32>>("match32", scores<Gray8>()),
                   chain<WithTemplate<Bgr8, 32>>("match32_bgr", scores<Bgr8>()),
                   chain<WithTemplate<Gray8, 64>>("match64", scores<Gray8>()),
+                  chain<WithTemplate<Gray8, 256>>("match256", scores<Gray8>()),
                   best_match("match32_best"),
               });
 

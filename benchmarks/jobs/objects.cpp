@@ -54,6 +54,7 @@ void add_object_jobs(std::deque<Job>& jobs) {
   add_match_job<32>(jobs, "match32", scenes::gray, {vga, full_hd, uhd});
   add_match_job<32>(jobs, "match32_bgr", scenes::bgr, {full_hd});
   add_match_job<64>(jobs, "match64", scenes::gray, {full_hd});
+  add_match_job<256>(jobs, "match256", scenes::gray, {full_hd});
   jobs.push_back({"match32_best", {&scenes::gray}, {}, {full_hd}});
 }
 

@@ -95,6 +95,7 @@ const Registration entries(
                       job("match32", [](Call& x) { match(x.a, 32, x.out); }),
                       job("match32_bgr", [](Call& x) { match(x.a, 32, x.out); }),
                       job("match64", [](Call& x) { match(x.a, 64, x.out); }),
+                      job("match256", [](Call& x) { match(x.a, 256, x.out); }),
                       job(
                           "match32_best",
                           [](Call& x) {

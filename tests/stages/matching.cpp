@@ -111,6 +111,21 @@ TEST_CASE("the largest template does not overflow") {
   }
 }
 
+TEST_CASE("a large template scores exactly at every place, and its best place is found") {
+  if (!runs_at_speed()) return;
+  // Squared differences ignore an offset. Without it, OpenCV's error is far below a half.
+  const cv::Mat image = noise({700, 530}, CV_8U, 254);
+  const auto find = pipeline(scores<Gray8>(fc::TM_SQDIFF) | fc::minMaxLoc());
+  for (const cv::Rect cut : {cv::Rect(401, 263, 256, 256), cv::Rect(7, 490, 93, 40)}) {
+    cv::Mat expected;
+    opencv_scores(image - 254, image(cut) - 254, cv::TM_SQDIFF).convertTo(expected, CV_32S);
+    expected.convertTo(expected, CV_32F);
+    expect_equal(matched<Gray8>(image, image(cut), fc::TM_SQDIFF), expected);
+    CHECK(find(Placed(image).view<Gray8>(), Placed(image(cut)).view<Gray8>()).minLoc ==
+          fc::Point{cut.x, cut.y});
+  }
+}
+
 TEST_CASE("a piece of a photograph is found where it was cut, without a map of scores") {
   const cv::Mat color = picture("baboon.jpg");
   const cv::Mat image = gray_picture("baboon.jpg");

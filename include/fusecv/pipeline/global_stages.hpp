@@ -118,11 +118,10 @@ struct GlobalStage {
     }
 #endif
     const int threads = allowed_threads();
-    const Region scratch =
-        workspace.take(threads * greatest([&](int i) {
-                         return cpu::MatchStrip<Op>(op, item(i), nullptr).bytes();
-                       }));
-    for (int i = 0; !dry && i < job.items(); ++i) cpu::match(op, item(i), threads, scratch.data);
+    const Region scratch = workspace.take(
+        greatest([&](int i) { return cpu::Matcher<Op>(op, item(i), threads, nullptr).bytes(); }));
+    for (int i = 0; !dry && i < job.items(); ++i)
+      cpu::Matcher<Op>(op, item(i), threads, scratch.data).run();
   }
 
  private:
