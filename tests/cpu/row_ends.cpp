@@ -159,6 +159,68 @@ TEST_CASE("window engines on interleaved channels") {
   });
 }
 
+TEST_CASE("filters with many float taps") {
+  float taps[9 * 8];
+  cv::Mat dense(8, 9, CV_32F, taps);
+  cv::randu(dense, -0.01, 0.04);
+  taps[11] = 0;
+  const Step by_dense = [&](Mat in, cv::Mat& out) {
+    cv::filter2D(in, out, -1, dense, {-1, -1}, 3);
+  };
+  stage_matches<fc::Bgr8>(fc::filter2D<9, 8>(taps, 3), by_dense, 1);
+  stage_matches<fc::Gray32f>(fc::filter2D<9, 8>(taps, 3), by_dense, 1e-3);
+  const Step by_gaussian = [](Mat in, cv::Mat& out) { cv::GaussianBlur(in, out, {13, 5}, 0); };
+  stage_matches<fc::Bgr32f>(fc::GaussianBlur<21, 9>(fc::Size{13, 5}), by_gaussian, 1e-3);
+}
+
+TEST_CASE("large boxes of floats") {
+  for (const int width : {1, 2, 7, 16, 22, 47, 63}) {
+    const int height = 1 + width % 9;
+    stage_matches<fc::Bgr32f>(
+        fc::blur<63, 9>(fc::Size{width, height}),
+        [=](Mat in, cv::Mat& out) { cv::blur(in, out, {width, height}); }, 1e-3);
+  }
+}
+
+TEST_CASE("a large box of floats keeps a hole to its window, and rounds alike on any threads") {
+  cv::Mat depth(900, 700, CV_32F);
+  cv::randu(depth, 0, 10);
+  depth.at<float>(200, 300) = NAN;
+  depth.at<float>(600, 100) = 1e30F;
+  const auto blurred = [&]([[maybe_unused]] int threads) {
+#if defined(_OPENMP)
+    const int before = omp_get_max_threads();
+    omp_set_num_threads(threads);
+#endif
+    cv::Mat out(depth.size(), CV_32F);
+    fc::Pipeline{fc::input<fc::Gray32f>() | fc::blur<31, 23>()}(fc::view<fc::Gray32f>(depth),
+                                                                fc::view<fc::Gray32f>(out));
+#if defined(_OPENMP)
+    omp_set_num_threads(before);
+#endif
+    cv::patchNaNs(out, -1);
+    return out;
+  };
+  const cv::Mat out = blurred(1);
+  CHECK(cv::boundingRect(out == -1) == cv::Rect(285, 189, 31, 23));
+  CHECK(cv::boundingRect(out > 10) == cv::Rect(85, 589, 31, 23));
+  CHECK(cv::countNonZero((out > 4) & (out < 6)) == depth.rows * depth.cols - 2 * 31 * 23);
+  expect_equal(blurred(7), out);
+}
+
+TEST_CASE("shrinking by whole factors") {
+  for (const int across : {1, 3, 5}) {
+    const auto shrink = [=](auto in, fc::Size size) {
+      return in | fc::resize({size.width / across, size.height / 4}, fc::INTER_AREA);
+    };
+    const Step twin = [=](Mat in, cv::Mat& out) {
+      cv::resize(in, out, {in.cols / across, in.rows / 4}, 0, 0, cv::INTER_AREA);
+    };
+    matches<fc::Bgr8>(shrink, twin, 0, across);
+    matches<fc::Pixel<std::int16_t, 1>>(shrink, twin, 0, across);
+  }
+}
+
 TEST_CASE("reductions of one or two pixels, at every place") {
   const fc::Pipeline find{gray | fc::boundingRect(), gray | fc::minMaxLoc()};
   for_each_width(CV_8U, [&](cv::Mat image, Against /*side*/) {

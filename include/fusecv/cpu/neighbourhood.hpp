@@ -37,6 +37,7 @@ struct Neighbourhood {
   /// the window is still there.
   const T* const* rows;
   std::ptrdiff_t offset;  ///< Of this line in each row
+  int y;                  ///< Of the output row
   int line;
   int count;   ///< The line's samples
   bool first;  ///< No row was filtered before this one

@@ -132,6 +132,61 @@ class Halver {
   int width_ = 0;
 };
 
+/// Shrinks integers by whole factors: it adds the rows in vectors, and then their columns.
+template <class P>
+class BlockAverager {
+  using Sums = typename P::template With<int>;
+
+ public:
+  static bool suits(const ops::ResizeGrid& grid) {
+    const std::int64_t area = std::int64_t{grid.across.whole} * grid.down.whole;
+    return std::is_integral_v<typename P::Sample> && area > 0 && area <= 1 << 15;
+  }
+
+  void place(Arena& arena, int source_width, int width) {
+    place_row(line_, arena, source_width);
+    place_row(columns_, arena, source_width);
+    place_row(blocks_, arena, width);
+    width_ = width;
+  }
+
+  template <class RowOf>
+  void resize(const ops::ResizeGrid& grid, int y, RowOf row_of, Row<P> out) const {
+    for (int i = 0; i < grid.down.whole; ++i) {
+      copy_row(row_of(y * grid.down.whole + i), grid.across.length, line_);
+      add_line(grid.across.length * P::channels, i == 0);
+    }
+    add_columns(grid.across.whole);
+    const auto area = static_cast<float>(grid.across.whole * grid.down.whole);
+    fill_row(out, width_, [area, blocks = blocks_](std::ptrdiff_t x) {
+      return ops::mean_over<typename P::Sample>(blocks[x], area);
+    });
+  }
+
+ private:
+  void add_line(int count, bool first) const {
+    fill_row(line_at(columns_.samples), round_up(count, block),
+             [kept = first ? 0 : ~0, sums = columns_.samples, line = line_.samples](
+                 std::ptrdiff_t x) { return gray((sums[x] & kept) + static_cast<int>(line[x])); });
+  }
+
+  void add_columns(int factor) const {
+    fill_one_by_one(blocks_, width_, [factor, columns = columns_](std::ptrdiff_t x) {
+      Sums sums = columns[x * factor];
+      for (int i = 1; i < factor; ++i) {
+        FUSECV_ALWAYS_UNROLL
+        for (int c = 0; c < P::channels; ++c) sums[c] += columns[x * factor + i][c];
+      }
+      return sums;
+    });
+  }
+
+  ImageRow<P> line_{};
+  ImageRow<Sums> columns_{};
+  Row<Sums> blocks_{};
+  int width_ = 0;
+};
+
 template <class S, Interpolation Method, bool Boxed>
 class ResizeSource {
   using P = typename S::Output;
@@ -160,7 +215,7 @@ class ResizeSource {
     }
     if (halves()) {
       halver_.place(arena, content_.width);
-    } else if constexpr (!by_area) {
+    } else if (!by_area || BlockAverager<P>::suits(grid_)) {
       resizer_.place(arena, grid_.across.length, content_.width);
     }
   }
@@ -189,10 +244,13 @@ class ResizeSource {
       copy_row(row_of(y), content_.width, inside);
     } else if (halves()) {
       if constexpr (may_halve) halver_.resize(y, row_of, inside);
-    } else if constexpr (by_area) {
-      gather_row<S>(context, span, out_);
-      return out_;
     } else {
+      if constexpr (by_area) {
+        if (!BlockAverager<P>::suits(grid_)) {
+          gather_row<S>(context, span, out_);
+          return out_;
+        }
+      }
       resizer_.resize(grid_, y, row_of, inside);
     }
     if constexpr (Boxed) {
@@ -206,7 +264,9 @@ class ResizeSource {
   bool halves() const { return may_halve && grid_.across.whole == 2 && grid_.down.whole == 2; }
 
   Source<Argument> source_;
-  std::conditional_t<linear, LinearResizer<P>, NearestResizer<P>> resizer_;
+  std::conditional_t<by_area, BlockAverager<P>,
+                     std::conditional_t<linear, LinearResizer<P>, NearestResizer<P>>>
+      resizer_;
   Halver<P> halver_;
   ops::ResizeGrid grid_{};
   Rect content_;

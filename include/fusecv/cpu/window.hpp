@@ -6,6 +6,7 @@
 #include <fusecv/cpu/engine_box.hpp>
 #include <fusecv/cpu/engine_direct.hpp>
 #include <fusecv/cpu/engine_element.hpp>
+#include <fusecv/cpu/engine_float.hpp>
 #include <fusecv/cpu/engine_gaussian.hpp>
 #include <fusecv/cpu/engine_rectangle.hpp>
 #include <fusecv/stages/morphology.hpp>
@@ -25,11 +26,28 @@ struct EngineOf<ops::SeparableFilter<ops::GaussianLabel, P, X, Y, ops::Gaussian8
   using type = GaussianEngine<Op, Step>;
 };
 
-/// A running sum of floats would round differently from the op's own.
+/// A running sum of floats would keep a NaN, or the rounding of a huge value, after it had left.
 template <class P, class X, class Y, class Rounding, int Step>
 struct EngineOf<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step,
                 std::enable_if_t<std::is_integral_v<typename Rounding::Sum>>> {
   using type = BoxEngine<ops::SeparableFilter<ops::BoxLabel, P, X, Y, Rounding>, Step>;
+};
+
+template <class Label, class P, class X, class Y, class Out, int Step>
+struct EngineOf<ops::SeparableFilter<Label, P, X, Y, ops::FloatRounding<Out>>, Step,
+                std::enable_if_t<(X::taps + Y::taps >= 2 * least_blocked_taps)>> {
+  using Op = ops::SeparableFilter<Label, P, X, Y, ops::FloatRounding<Out>>;
+  static constexpr bool large_box = std::is_same_v<Label, ops::BoxLabel> &&
+                                    std::is_same_v<typename P::Sample, float> &&
+                                    X::taps + Y::taps >= least_float_box_taps;
+  using type =
+      std::conditional_t<large_box, FloatBoxEngine<Op, Step>, FloatSeparableEngine<Op, Step>>;
+};
+
+template <class P, class Out, int Width, int Height, int Step>
+struct EngineOf<ops::DenseFilter<P, Out, Width, Height>, Step,
+                std::enable_if_t<(Width >= least_blocked_taps)>> {
+  using type = FloatDenseEngine<ops::DenseFilter<P, Out, Width, Height>, Step, Width, Height>;
 };
 
 template <MorphType Type, class P, class X, class Y, ops::Samples Known, int Step>
@@ -100,7 +118,7 @@ class Window {
   void filter(const Op& op, int y, Row<typename Op::Output, Order> out) {
     const bool first = !std::exchange(started_, true);
     for (int dy = first ? -Op::radius_y : Op::radius_y; dy <= Op::radius_y; ++dy) enter(op, y + dy);
-    Neighbourhood<Op> in{&rows_[oldest_ + 1 + Op::radius_y], 0, 0, size_.width * step, first};
+    Neighbourhood<Op> in{&rows_[oldest_ + 1 + Op::radius_y], 0, y, 0, size_.width * step, first};
     if constexpr (whole_pixel) {
       const auto lines = in.lines();
       const std::ptrdiff_t stride = stride_;

@@ -155,6 +155,14 @@ class Footprint {
   float first_part_, last_part_;
 };
 
+template <class T, class Sums>
+FUSECV_INLINE auto mean_over(const Sums& total, float area) {
+  const float scale = 1 / area;
+  return per_channel(total, [scale](auto sum) {
+    return saturate_cast<T>(detail::multiply(static_cast<float>(sum), scale));
+  });
+}
+
 template <class P, class Source>
 FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point at,
                                Source source) {
@@ -195,9 +203,7 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
     }
     area = detail::multiply(columns.size, rows.size);
   }
-  const float scale = 1 / area;
-  return per_channel(total,
-                     [scale](float sum) { return saturate_cast<T>(detail::multiply(sum, scale)); });
+  return mean_over<T>(total, area);
 }
 
 /// OpenCV's halving rounds ties up, where its other paths round them to even.
