@@ -2,13 +2,12 @@
 // together, a tap at a time. They take the taps in the op's order, and round as it does.
 #pragma once
 
-#include <algorithm>
 #include <fusecv/cpu/neighbourhood.hpp>
 #include <fusecv/stages/linear_filter.hpp>
 
 namespace fusecv::detail::cpu {
 
-/// With fewer in a row or a column, one pass over every tap is faster.
+/// Across a dense kernel, or the mean of a separable one's sides. With fewer, one pass is faster.
 inline constexpr int least_blocked_taps = 7;
 
 /// As a short loop for each vector of `T`, so that an array that it indexes can stay in registers.
@@ -32,6 +31,7 @@ void add_taps(float* sums, int count, Start start, const float* taps, int tap_co
       float held[block];
       for_each_in_block([&](int i) { held[i] = start(x + i); });
       for (int t = 0; t < tap_count; ++t) {
+        asm volatile("");  // at -O3, GCC would jam taps together and leave the sums scalar
         const float tap = taps[t];
         if (SkipsZeros && tap == 0) continue;
         const auto* samples = line_of(t) + x;
