@@ -59,8 +59,12 @@ class JoiningEngine : public Engine {
              [a, b](std::ptrdiff_t x) { return gray(Join::winner(a[x], b[x])); });
   }
 
-  /// For the passes across, which start with number 1 and take turns.
-  T* spare(int index) const { return columns_[index]; }
+  /// Of the columns from each one on, `from` has `covered` joined. This gives twice as many.
+  const T* doubled(const Op& op, const Neighbourhood<Op>& in, const T* from, int covered) const {
+    T* to = columns_[__builtin_ctz(covered) % 2 == 0 ? 1 : 0];
+    join(from, from + covered * Step, to, in.count + (op.x.count - 2 * covered) * Step);
+    return to;
+  }
 
  private:
   std::ptrdiff_t length_ = 0;
@@ -74,11 +78,7 @@ class RectangleEngine : public JoiningEngine<Op, Step, Op> {
   void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Source::Sample* out) const {
     const auto* from = this->down(op, in);
     int covered = 1;
-    for (int turn = 1; 2 * covered < op.x.count; covered *= 2, turn ^= 1) {
-      this->join(from, from + covered * Step, this->spare(turn),
-                 in.count + (op.x.count - 2 * covered) * Step);
-      from = this->spare(turn);
-    }
+    for (; 2 * covered < op.x.count; covered *= 2) from = this->doubled(op, in, from, covered);
     this->join(from, from + (op.x.count - covered) * Step, out, in.count);
   }
 };
@@ -99,16 +99,14 @@ class FloatBoxEngine : public JoiningEngine<Op, Step, Addition> {
   /// The width is a sum of powers of two, and each pass has the sums of one of those.
   void filter(const Op& op, const Neighbourhood<Op>& in, typename Op::Output::Sample* out) const {
     const float* from = this->down(op, in);
-    for (int covered = 1, turn = 1;; covered *= 2, turn ^= 1) {
+    for (int covered = 1;; covered *= 2) {
       const int done = op.x.count & (covered - 1);
       if ((op.x.count & covered) != 0) {
         this->extend(done == 0 ? nullptr : sums_, from + done * Step, sums_,
                      round_up(in.count, block));
       }
       if (2 * covered > op.x.count) break;
-      this->join(from, from + covered * Step, this->spare(turn),
-                 in.count + (op.x.count - 2 * covered) * Step);
-      from = this->spare(turn);
+      from = this->doubled(op, in, from, covered);
     }
     fill_row(line_at(out), in.count, [sums = sums_, rounding = op.rounding](std::ptrdiff_t x) {
       return gray(rounding(sums[x]));
