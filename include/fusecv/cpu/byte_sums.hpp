@@ -47,9 +47,10 @@ std::uint64_t sum_bytes(const Byte* bytes, int count) {
 
 template <class Byte>
 std::uint64_t count_nonzero_bytes(const Byte* bytes, int count) {
-  return sum_terms(bytes, count, [](Byte byte, Byte zero) {
-    return as_difference(lanes::tally(zero, byte), zero);
-  });
+  const auto is_zero = [](Byte byte, Byte zero) {
+    return std::abs(byte - larger(byte, static_cast<Byte>(zero + 1)));
+  };
+  return count - sum_terms(bytes, count, is_zero);
 }
 
 template <class Byte>
