@@ -40,11 +40,27 @@ cv::Mat in_wrapping_range(Mat hsv, const fc::Scalar& lower, const fc::Scalar& up
                               : cv::Mat(within(lower[0], 255) | within(0, upper[0]));
 }
 
+template <class Op>
+std::vector<typename Op::Entry> table_of(const Op& op) {
+  std::vector<typename Op::Entry> table(Op::table_size);
+  for (int i = 0; i < Op::table_size; ++i) table[i] = op.entry(i);
+  return table;
+}
+
+/// An op's one-pixel form, run directly: on x86-64 the CPU executor divides in place of its table.
+template <class Out, class Op>
+cv::Mat by_table(const Op& op, Mat bgr) {
+  const auto table = table_of(op);
+  cv::Mat out(bgr.size(), fc::opencv_type<Out>);
+  std::transform(bgr.ptr<fc::Bgr8>(), bgr.ptr<fc::Bgr8>() + bgr.total(), out.ptr<Out>(),
+                 [&](const fc::Bgr8& pixel) { return op(table.data(), pixel); });
+  return out;
+}
+
 /// The rewrite's four-pixel form, which only the GPU executor uses, run directly.
 cv::Mat in_range_by_quads(Mat bgr, const fc::Scalar& lower, const fc::Scalar& upper) {
   const fc::ops::InHsvRange op({lower, upper});
-  std::vector<std::uint32_t> table(512);
-  for (int i = 0; i < 512; ++i) table[i] = op.entry(i);
+  const auto table = table_of(op);
   Mats planes;
   cv::split(bgr, planes);
   cv::Mat mask(bgr.size(), CV_8U);
@@ -97,7 +113,9 @@ TEST_CASE("YCrCb") {
 TEST_CASE("every colour converts as in OpenCV") {
   const cv::Mat colors = all_colors();
   const auto bgr = fc::input<fc::Bgr8>();
-  gives(bgr | fc::cvtColor<fc::Hsv8>(), {colors}, converted(colors, cv::COLOR_BGR2HSV));
+  const cv::Mat hsv = converted(colors, cv::COLOR_BGR2HSV);
+  gives(bgr | fc::cvtColor<fc::Hsv8>(), {colors}, hsv);
+  expect_equal(by_table<fc::Hsv8>(fc::ops::ToHsv8{}, colors), hsv);
   gives(bgr | fc::cvtColor<fc::Gray8>(), {colors}, converted(colors, cv::COLOR_BGR2GRAY));
   gives(bgr | fc::cvtColor<fc::YCrCb8>(), {colors}, converted(colors, cv::COLOR_BGR2YCrCb));
 }
@@ -114,6 +132,7 @@ TEST_CASE("the HSV range test is exact on every colour") {
     gives(fc::input<fc::Bgr8>() | fc::cvtColor<fc::Hsv8>() | fc::inRange(lower, upper), {colors},
           expected);
     expect_equal(in_range_by_quads(colors, lower, upper), expected);
+    expect_equal(by_table<fc::Gray8>(fc::ops::InHsvRange({lower, upper}), colors), expected);
   }
 }
 

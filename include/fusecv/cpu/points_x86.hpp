@@ -1,9 +1,9 @@
-// The two point stages that compilers vectorise badly for x86-64: they find no single shuffle for
-// moving channels, and keep square roots scalar for the sake of errno.
+// The point stages that compilers vectorise badly for x86-64: they find no single shuffle for
+// moving channels, keep square roots scalar for the sake of errno, and look up tables lane by lane.
 #pragma once
 
 #include <fusecv/cpu/points.hpp>
-#include <fusecv/stages/color.hpp>
+#include <fusecv/stages/hsv_range.hpp>
 
 #if defined(__x86_64__)
 #include <tmmintrin.h>
@@ -89,6 +89,33 @@ void map_row(const ops::Magnitude& /*op*/, const int* /*table*/, Point /*first*/
     for (int i = has_avx2() ? take_square_roots(values, count) : 0; i < count; ++i)
       values[i] = sqrtf(values[i]);
   }
+}
+
+/// Divides for the scales. A quotient by d is at least 1 / 2d from a tie, and a float errs by an
+/// eighth of that.
+template <class P>
+FUSECV_INLINE Hsv8 to_hsv_by_division(const P& pixel) {
+  const auto scale = [](int unit) {
+    return [unit](std::int16_t divisor) {
+      return round_small(static_cast<float>(unit) /
+                         static_cast<float>(larger<std::int16_t>(divisor, 1)));
+    };
+  };
+  return ops::ToHsv8::convert<std::int16_t>(pixel, scale(ops::ToHsv8::saturation_unit),
+                                            scale(ops::ToHsv8::hue_unit));
+}
+
+template <class Out, class In>
+void map_row(const ops::ToHsv8& /*op*/, const int* /*table*/, Point /*first*/, int width, Out out,
+             In in) {
+  fill_row(out, width, [in](std::ptrdiff_t x) { return to_hsv_by_division(in[x]); });
+}
+
+template <class Out, class In>
+void map_row(const ops::InHsvRange& op, const Word* /*table*/, Point /*first*/, int width, Out out,
+             In in) {
+  fill_row(out, width,
+           [in, range = op.range()](std::ptrdiff_t x) { return range(to_hsv_by_division(in[x])); });
 }
 
 #endif

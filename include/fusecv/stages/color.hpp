@@ -98,8 +98,13 @@ struct ToGray : ColorOp {
 struct ToHsv8 : ColorOp {
   static constexpr int table_size = 512;
 
-  FUSECV_INLINE static int saturation_scale(int value) { return reciprocal(255 << 12, value); }
-  FUSECV_INLINE static int hue_scale(int range) { return reciprocal(30 << 12, range); }
+  /// S and H in fixed point, for a whole value and for a sixth of the circle.
+  static constexpr int saturation_unit = 255 << 12, hue_unit = 30 << 12;
+
+  FUSECV_INLINE static int saturation_scale(int value) {
+    return reciprocal(saturation_unit, value);
+  }
+  FUSECV_INLINE static int hue_scale(int range) { return reciprocal(hue_unit, range); }
 
   FUSECV_INLINE int entry(int i) const {
     return i < 256 ? saturation_scale(i) : hue_scale(i - 256);
@@ -107,14 +112,23 @@ struct ToHsv8 : ColorOp {
 
   template <class Table, class P>
   FUSECV_INLINE Hsv8 operator()(Table table, const P& p) const {
-    const auto c = primaries<int>(p);
-    const int value = lanes::max(lanes::max(c.b, c.g), c.r);
-    const int range = value - lanes::min(lanes::min(c.b, c.g), c.r);
-    const int not_red = value == c.g ? c.b - c.r + 2 * range : c.r - c.g + 4 * range;
-    const int angle = value == c.r ? c.g - c.b : not_red;
-    const int hue = descale<12>(angle * table[256 + range]);
+    return convert<int>(
+        p, [table](int value) { return table[value]; },
+        [table](int range) { return table[256 + range]; });
+  }
+
+  /// `Signed` has 16 bits or more. The scales for 0 may be anything, since they multiply 0.
+  template <class Signed, class P, class SaturationScale, class HueScale>
+  FUSECV_INLINE static Hsv8 convert(const P& p, SaturationScale of_value, HueScale of_range) {
+    const auto c = primaries<Signed>(p);
+    const Signed value = lanes::max(lanes::max(c.b, c.g), c.r);
+    const auto range = static_cast<Signed>(value - lanes::min(lanes::min(c.b, c.g), c.r));
+    const auto not_red =
+        static_cast<Signed>(value == c.g ? c.b - c.r + 2 * range : c.r - c.g + 4 * range);
+    const auto angle = static_cast<Signed>(value == c.r ? c.g - c.b : not_red);
+    const auto hue = static_cast<Signed>(descale<12>(angle * of_range(range)));
     return {static_cast<std::uint8_t>(hue < 0 ? hue + 180 : hue),
-            static_cast<std::uint8_t>(descale<12>(range * table[value])),
+            static_cast<std::uint8_t>(descale<12>(range * of_value(value))),
             static_cast<std::uint8_t>(value)};
   }
 

@@ -26,6 +26,8 @@ class InHsvRange : public LanewiseOp {
 
   explicit InHsvRange(const InRange<Hsv8>& range) : range_(range) {}
 
+  const InRange<Hsv8>& range() const { return range_; }
+
   FUSECV_INLINE Entry entry(int i) const { return i < 256 ? range_entry(i) : angle_entry(i - 256); }
 
   template <class P>
