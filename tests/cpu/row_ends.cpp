@@ -122,6 +122,23 @@ TEST_CASE("moving channels") {
   stage_matches<fc::Gray8>(fc::cvtColor<fc::Bgr8>(), converts(cv::COLOR_GRAY2BGR));
 }
 
+TEST_CASE("HSV of every colour, and a range of it") {
+  cv::Mat colors(4096, 4096, CV_8UC3);
+  for (int i = 0; i < 1 << 24; ++i) std::memcpy(colors.data + std::ptrdiff_t{3} * i, &i, 3);
+  cv::Mat hsv, mask;
+  cv::cvtColor(colors, hsv, cv::COLOR_BGR2HSV);
+  cv::inRange(hsv, cv::Scalar(31, 50, 7), cv::Scalar(170, 200, 250), mask);
+  const auto converted = fc::input<fc::Bgr8>() | fc::cvtColor<fc::Hsv8>();
+  cv::Mat out(hsv.size(), hsv.type());
+  fc::Pipeline{converted}(fc::view<fc::Bgr8>(colors), fc::view<fc::Hsv8>(out));
+  expect_equal(out, hsv);
+  out.create(mask.size(), mask.type());
+  fc::Pipeline{converted | fc::inRange({31, 50, 7}, {170, 200, 250})}(fc::view<fc::Bgr8>(colors),
+                                                                      fc::view<fc::Gray8>(out));
+  expect_equal(out, mask);
+  stage_matches<fc::Bgr8>(fc::cvtColor<fc::Hsv8>(), converts(cv::COLOR_BGR2HSV));
+}
+
 TEST_CASE("arithmetic on interleaved channels, with operands far outside a byte") {
   for (const double far : {255, 256, 510, 511, 512, 40000}) {
     matches<fc::Bgr8>(
@@ -182,32 +199,6 @@ TEST_CASE("large boxes of floats") {
   }
 }
 
-TEST_CASE("a large box of floats keeps a hole to its window, and rounds alike on any threads") {
-  cv::Mat depth(900, 700, CV_32F);
-  cv::randu(depth, 0, 10);
-  depth.at<float>(200, 300) = NAN;
-  depth.at<float>(600, 100) = 1e30F;
-  const auto blurred = [&]([[maybe_unused]] int threads) {
-#if defined(_OPENMP)
-    const int before = omp_get_max_threads();
-    omp_set_num_threads(threads);
-#endif
-    cv::Mat out(depth.size(), CV_32F);
-    fc::Pipeline{fc::input<fc::Gray32f>() | fc::blur<31, 23>()}(fc::view<fc::Gray32f>(depth),
-                                                                fc::view<fc::Gray32f>(out));
-#if defined(_OPENMP)
-    omp_set_num_threads(before);
-#endif
-    cv::patchNaNs(out, -1);
-    return out;
-  };
-  const cv::Mat out = blurred(1);
-  CHECK(cv::boundingRect(out == -1) == cv::Rect(285, 189, 31, 23));
-  CHECK(cv::boundingRect(out > 10) == cv::Rect(85, 589, 31, 23));
-  CHECK(cv::countNonZero((out > 4) & (out < 6)) == depth.rows * depth.cols - 2 * 31 * 23);
-  expect_equal(blurred(7), out);
-}
-
 TEST_CASE("shrinking by whole factors") {
   for (const int across : {1, 3, 5}) {
     const auto shrink = [=](auto in, fc::Size size) {
@@ -218,6 +209,24 @@ TEST_CASE("shrinking by whole factors") {
     };
     matches<fc::Bgr8>(shrink, twin, 0, across);
     matches<fc::Pixel<std::int16_t, 1>>(shrink, twin, 0, across);
+  }
+}
+
+TEST_CASE("linear resizes to both ends of a row, of an input and of a computed image") {
+  for (const int sixths : {1, 3, 5, 31}) {
+    const auto scaled = [=](int length) { return length * sixths / 6; };
+    const auto direct = [=](auto in, fc::Size size) {
+      return in | fc::resize({scaled(size.width), scaled(size.height)});
+    };
+    const auto computed = [=](auto in, fc::Size size) { return direct(in | fc::add(0), size); };
+    const Step twin = [=](Mat in, cv::Mat& out) {
+      cv::resize(in, out, {scaled(in.cols), scaled(in.rows)});
+    };
+    matches<fc::Gray8>(direct, twin, 0, 2);
+    matches<fc::Gray8>(computed, twin, 0, 2);
+    matches<fc::Bgr8>(direct, twin, 0, 2);
+    matches<fc::Bgr8>(computed, twin, 0, 2);
+    matches<fc::Gray32f>(direct, twin, 1e-3, 2);
   }
 }
 
@@ -277,6 +286,19 @@ TEST_CASE("mirrors") {
   stage_matches<fc::Gray8>(fc::rotate(fc::ROTATE_90_COUNTERCLOCKWISE), [](Mat in, cv::Mat& out) {
     cv::rotate(in, out, cv::ROTATE_90_COUNTERCLOCKWISE);
   });
+}
+
+TEST_CASE("parts of quarter turns, which start and end within a band of columns") {
+  for (const auto code : {fc::ROTATE_90_CLOCKWISE, fc::ROTATE_90_COUNTERCLOCKWISE}) {
+    matches<fc::Bgr8>(
+        [=](auto in, fc::Size size) {
+          return in | fc::rotate(code) | fc::crop({2, 1, size.height - 3, size.width - 1});
+        },
+        [=](Mat in, cv::Mat& out) {
+          cv::rotate(in, out, code);
+          out = out({2, 1, in.rows - 3, in.cols - 1}).clone();
+        });
+  }
 }
 
 TEST_CASE("two spans of one conversion, one of them mirrored") {

@@ -104,6 +104,21 @@ TEST_CASE("area resize by whole factors is exact") {
   }
 }
 
+TEST_CASE("linear halving of 16-bit samples rounds ties as OpenCV does") {
+  const auto halves = [](auto in) {
+    const cv::Mat image = random_image({280, 60}, fc::opencv_type<typename decltype(in)::Output>);
+    cv::Mat expected;
+    cv::resize(image, expected, {140, 30});
+    gives(in | fc::resize({140, 30}), {image}, expected);
+    cv::copyMakeBorder(expected.clone(), expected, 2, 2, 0, 0, cv::BORDER_CONSTANT,
+                       cv::Scalar::all(114));
+    gives(in | fc::letterbox({140, 34}), {image}, expected);
+  };
+  halves(fc::input<fc::Gray16>());
+  halves(fc::input<fc::Pixel<std::int16_t, 2>>());
+  halves(fc::input<fc::Pixel<std::int16_t, 3>>());
+}
+
 TEST_CASE("a sampler reads whole words of colour, through point stages, up to each edge") {
   matches(fc::input<fc::Bgra8>() | fc::cvtColor<fc::Rgb8>() | fc::resize({211, 37}),
           [](Mat in, cv::Mat& out) {

@@ -20,11 +20,11 @@ class PixelPairs {
     lanes_ = arena.take<Lane>(lanes * stride_);
   }
 
-  void pick(std::ptrdiff_t index, const std::uint8_t* left) const {
+  void pick(std::ptrdiff_t index, const void* left) const {
     FUSECV_ALWAYS_UNROLL
     for (int k = 0; k < lanes; ++k) {
       Lane lane;
-      std::memcpy(&lane, left + start(k), lane_bytes);
+      std::memcpy(&lane, static_cast<const std::uint8_t*>(left) + start(k), lane_bytes);
       lanes_[k * stride_ + index] = lane;
     }
   }

@@ -153,4 +153,15 @@ void copy_row(From from, int width, To to) {
   }
 }
 
+/// `row` itself if it has the layout of `spare`, and otherwise a copy there.
+template <class To, class From>
+To laid_out_as(To spare, From row, [[maybe_unused]] int width) {
+  if constexpr (std::is_same_v<From, To>) {
+    return row;
+  } else {
+    copy_row(row, width, spare);
+    return spare;
+  }
+}
+
 }  // namespace fusecv::detail::cpu

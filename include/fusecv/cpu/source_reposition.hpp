@@ -1,6 +1,7 @@
 // Rows of the samplers that only move pixels. Where a span comes from is asked of the op itself.
 #pragma once
 
+#include <cstdlib>
 #include <fusecv/cpu/source.hpp>
 #include <fusecv/stages/reposition.hpp>
 
@@ -21,6 +22,53 @@ class Source<S, ops::Crop<P>> : public Source<typename S::template Argument<0>> 
   }
 };
 
+/// Columns of an image, as rows. It reads a band of them at once, since they share cache lines.
+template <class P>
+class ColumnReader {
+  static constexpr int band = 8;
+
+ public:
+  void place(Arena& arena, Size image) {
+    for (ImageRow<P>& column : columns_) place_row(column, arena, image.height);
+    width_ = image.width;
+  }
+
+  /// From `first` up or down to row `last`.
+  ImageRow<P> fetch(const Plane& plane, Point first, int last) {
+    const Point corner{first.x / band * band, first.y};
+    if (corner.x != corner_.x || corner.y != corner_.y || last != last_) {
+      corner_ = corner;
+      last_ = last;
+      if (corner.x + band <= width_) {
+        read(plane, std::integral_constant<int, band>{});
+      } else {
+        read(plane, width_ - corner.x);
+      }
+    }
+    return columns_[first.x % band];
+  }
+
+ private:
+  template <class Count>
+  void read(const Plane& plane, Count count) const {
+    const std::uint8_t* start = plane.row(corner_.y) + corner_.x * sizeof(P);
+    const std::ptrdiff_t step = last_ < corner_.y ? -plane.pitch : plane.pitch;
+    const auto columns = columns_;
+    for (int i = 0, length = std::abs(last_ - corner_.y) + 1; i < length; ++i) {
+      FUSECV_ALWAYS_UNROLL
+      for (int k = 0; k < band; ++k) {
+        if (k < count)
+          std::memcpy(columns[k].from(i).samples, start + i * step + k * sizeof(P), sizeof(P));
+      }
+    }
+  }
+
+  Array<ImageRow<P>, band> columns_{};
+  int width_ = 0;
+  Point corner_{-1, -1};  ///< Where the band that it holds starts
+  int last_ = 0;
+};
+
 template <class S, class Op>
 class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S::Output>, Op>>>
     : public RowFromRows<S, typename S::template Argument<0>, ImageRow<typename S::Output>> {
@@ -32,19 +80,27 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
 
  public:
   template <class Root>
+  void place(const Context<Root>& context, Arena& arena) {
+    Base::place(context, arena);
+    if constexpr (is_plain_input<Argument>)
+      columns_.place(arena, context.template size<Argument>());
+  }
+
+  template <class Root>
   ImageRow<P> fetch(const Context<Root>& context, Span span) {
     const Point first = origin_of<S>(context, {span.x, span.y});
     const Point last = origin_of<S>(context, {span.x + span.count - 1, span.y});
     if (first.y != last.y) {
-      fetch_column(context, span, first, last.y < first.y ? -1 : 1);
-      return out_;
+      if constexpr (is_plain_input<Argument>) {
+        return columns_.fetch(context.frame.planes[Argument::plane], first, last.y);
+      } else {
+        gather_row<S>(context, span, out_);
+        return out_;
+      }
     }
     const auto row = source_.fetch(context, {first.y, smaller(first.x, last.x), span.count});
-    if (first.x <= last.x) {
-      copy_row(row, span.count, out_);
-    } else {
-      reverse(row.from(span.count - 1), span.count);
-    }
+    if (first.x <= last.x) return laid_out_as(out_, row, span.count);
+    reverse(row.from(span.count - 1), span.count);
     return out_;
   }
 
@@ -62,20 +118,7 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
     }
   }
 
-  template <class Root>
-  void fetch_column(const Context<Root>& context, [[maybe_unused]] Span span,
-                    [[maybe_unused]] Point first, [[maybe_unused]] int direction) {
-    if constexpr (is_plain_input<Argument>) {
-      const Plane plane = context.frame.planes[Argument::plane];
-      const std::uint8_t* start = plane.row(first.y) + first.x * sizeof(P);
-      const std::ptrdiff_t step = direction * plane.pitch;
-      fill_one_by_one(out_, span.count, [=](std::ptrdiff_t x) {
-        return *reinterpret_cast<const P*>(start + x * step);
-      });
-    } else {
-      gather_row<S>(context, span, out_);
-    }
-  }
+  ColumnReader<P> columns_;
 };
 
 }  // namespace fusecv::detail::cpu

@@ -34,76 +34,86 @@ class NearestResizer {
   int width_ = 0;
 };
 
+/// Mixes each source row across once, and then two of those down.
 template <class P>
 class LinearResizer {
+  using Mixed = decltype(ops::mix_across(ops::Square<P>{}, 0, 0));
+
  public:
   void place(Arena& arena, int source_width, int width) {
-    place_row(line_, arena, source_width + 2);
+    place_row(line_, arena, source_width);
     lefts_ = arena.take<int>(width);
     fractions_ = arena.take<float>(round_up(width, block));
-    for (Picked& row : picked_) row.pairs.place(arena, width);
+    pairs_.place(arena, width);
+    for (Kept& kept : kept_) place_row(kept.row, arena, width);
     width_ = width;
   }
 
   void prepare(const ops::ResizeGrid& grid) {
     for (int x = 0; x < width_; ++x) {
       const auto between = grid.across.within(grid.across.centre(x));
-      lefts_[x] = between.first + 1;
+      lefts_[x] = between.first;
       fractions_[x] = between.fraction;
+      if (between.first < 0) first_inside_ = x + 1;
+      if (between.first < grid.across.length - 1) end_inside_ = x + 1;
     }
   }
 
   template <class RowOf>
   void resize(const ops::ResizeGrid& grid, int y, RowOf row_of, Row<P> out) {
     const auto between = grid.down.centre(y);
-    const auto upper = pairs_of(grid.down.clamp(between.first), grid.across.length, row_of);
-    const auto lower = pairs_of(grid.down.clamp(between.first + 1), grid.across.length, row_of);
-    const float* fractions = fractions_;
-    const float fraction = between.fraction;
-    fill_row(out, width_, [=](std::ptrdiff_t x) {
-      ops::Stretch two{};
-      two.length = 2;
-      return ops::resize_between<P>(two, two, {0, fractions[x]}, {0, fraction},
-                                    Square<P>{upper, lower, x});
+    const auto upper = mixed(grid.down.clamp(between.first), grid.across.length, row_of);
+    const auto lower = mixed(grid.down.clamp(between.first + 1), grid.across.length, row_of);
+    fill_row(out, width_, [upper, lower, fraction = between.fraction](std::ptrdiff_t x) {
+      return ops::mix_down<typename P::Sample>(upper[x], lower[x], fraction);
     });
   }
 
  private:
-  struct Picked {
-    PixelPairs<P> pairs;
+  struct Kept {
+    Row<Mixed> row{};
     int y = -1;
   };
 
   /// The last even row and the last odd one are kept.
   template <class RowOf>
-  PixelPairs<P> pairs_of(int y, int length, RowOf row_of) {
-    Picked& picked = picked_[y % 2];
-    if (std::exchange(picked.y, y) == y) return picked.pairs;
-    const auto row = row_of(y);
-    copy_row(row, length, line_.from(1));
-    for (int c = 0; c < P::channels; ++c) {
-      line_.plane(c)[0] = row[0][c];
-      line_.from(length + 1).plane(c)[0] = row[length - 1][c];
-    }
-    const PixelPairs<P> pairs = picked.pairs;
-    const auto* pixels = reinterpret_cast<const std::uint8_t*>(line_.samples);
-    const int* lefts = lefts_;
-    vectorized([pairs, pixels, lefts, width = width_] {
-      FUSECV_INDEPENDENT_ITERATIONS
-      for (int x = 0; x < width; ++x) pairs.pick(x, pixels + lefts[x] * sizeof(P));
+  Row<Mixed> mixed(int y, int length, RowOf row_of) {
+    Kept& kept = kept_[y % 2];
+    if (std::exchange(kept.y, y) == y) return kept.row;
+    pick(laid_out_as(line_, row_of(y), length), length);
+    fill_row(kept.row, width_, [pairs = pairs_, fractions = fractions_](std::ptrdiff_t x) {
+      return ops::mix_across(ops::Square<P>{pairs.pixel(x, 0), pairs.pixel(x, 1)}, 0, fractions[x]);
     });
-    return pairs;
+    return kept.row;
   }
 
-  ImageRow<P> line_{};  ///< A source row, with each end pixel repeated
+  /// Beyond the outermost centres, a pair is the end pixel twice.
+  void pick(ImageRow<P> row, int length) const {
+    const P ends[] = {row[0], row[0], row[length - 1], row[length - 1]};
+    for (int x = 0; x < first_inside_; ++x) pairs_.pick(x, &ends[0]);
+    for (int x = end_inside_; x < width_; ++x) pairs_.pick(x, &ends[2]);
+    vectorized([pairs = pairs_, row, lefts = lefts_, first = first_inside_, end = end_inside_] {
+      FUSECV_INDEPENDENT_ITERATIONS
+      for (int x = first; x < end; ++x) pairs.pick(x, row.from(lefts[x]).samples);
+    });
+  }
+
+  ImageRow<P> line_{};
   int* lefts_ = nullptr;
   float* fractions_ = nullptr;
-  Picked picked_[2];
+  PixelPairs<P> pairs_;
+  Kept kept_[2];
+  int first_inside_ = 0, end_inside_ = 0;  ///< The outputs that lie between two centres
   int width_ = 0;
 };
 
-template <class P>
+/// `RowsLast` if a fetch leaves the row before it as it was.
+template <class P, Interpolation Method, bool RowsLast>
 class Halver {
+  /// Mixing samples of 32 bits rounds in another order than their mean does.
+  static constexpr bool takes_means =
+      Method == Interpolation::area || sizeof(typename P::Sample) < 4;
+
  public:
   void place(Arena& arena, int width) {
     for (Row<P>& row : rows_) place_row(row, arena, 2 * round_up(width, block));
@@ -112,21 +122,23 @@ class Halver {
 
   template <class RowOf>
   void resize(int y, RowOf row_of, Row<P> out) const {
-    for (int i = 0; i < 2; ++i) copy_row(row_of(2 * y + i), 2 * width_, rows_[i]);
-    const Row<P> upper = rows_[0];
-    const Row<P> lower = rows_[1];
-    fill_row(out, width_,
-             [=](std::ptrdiff_t x) { return ops::halve<P>({0, 0}, Corner{upper, lower, 2 * x}); });
+    const Row<P> upper = held(row_of(2 * y), rows_[0]);
+    const Row<P> lower = held(row_of(2 * y + 1), rows_[1]);
+    fill_row(out, width_, [=](std::ptrdiff_t x) {
+      const ops::Square<P> square{upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]};
+      return ops::ResizeGrid::blend({{}, 0.5F, 0.5F, takes_means}, square);
+    });
   }
 
  private:
-  struct Corner {
-    const Row<P>& upper;
-    const Row<P>& lower;
-    std::ptrdiff_t x;
-
-    FUSECV_INLINE P operator()(Point at) const { return (at.y == 0 ? upper : lower)[x + at.x]; }
-  };
+  template <class AnyRow>
+  Row<P> held(AnyRow row, Row<P> spare) const {
+    if constexpr (RowsLast) {
+      if (width_ >= block) return laid_out_as(spare, row, 2 * width_);
+    }
+    copy_row(row, 2 * width_, spare);
+    return spare;
+  }
 
   Row<P> rows_[2]{};
   int width_ = 0;
@@ -193,10 +205,8 @@ class ResizeSource {
   using Argument = typename S::template Argument<0>;
   static constexpr bool by_area = Method == Interpolation::area;
   static constexpr bool linear = Method == Interpolation::linear;
-  /// Linear halving of bytes has weights that leave nothing to round but the mean.
-  static constexpr bool may_halve =
-      by_area ? P::channels != 2 : linear && is_byte<typename P::Sample>;
-  using Out = std::conditional_t<by_area || linear, Row<P>, ImageRow<P>>;
+  static constexpr bool mixes = by_area || linear;
+  using Out = std::conditional_t<mixes, Row<P>, ImageRow<P>>;
 
  public:
   template <class Root>
@@ -243,7 +253,7 @@ class ResizeSource {
     if (grid_.keeps_size()) {
       copy_row(row_of(y), content_.width, inside);
     } else if (halves()) {
-      if constexpr (may_halve) halver_.resize(y, row_of, inside);
+      if constexpr (mixes) halver_.resize(y, row_of, inside);
     } else {
       if constexpr (by_area) {
         if (!BlockAverager<P>::suits(grid_)) {
@@ -261,13 +271,13 @@ class ResizeSource {
   }
 
  private:
-  bool halves() const { return may_halve && grid_.across.whole == 2 && grid_.down.whole == 2; }
+  bool halves() const { return mixes && grid_.template halves<P>(); }
 
   Source<Argument> source_;
   std::conditional_t<by_area, BlockAverager<P>,
                      std::conditional_t<linear, LinearResizer<P>, NearestResizer<P>>>
       resizer_;
-  Halver<P> halver_;
+  Halver<P, Method, is_plain_input<Argument>> halver_;
   ops::ResizeGrid grid_{};
   Rect content_;
   int width_ = 0;

@@ -97,30 +97,46 @@ struct Stretch {
   FUSECV_INLINE int clamp(int at) const { return lanes::min(lanes::max(at, 0), length - 1); }
 };
 
-/// `x` and `y` are the fractions past the square's first pixel.
+/// In OpenCV's fixed point for bytes.
+FUSECV_INLINE int mixing_weight(float share) { return detail::round_small(share * 2048); }
+
+FUSECV_INLINE float mix_floats(float first, float second, float fraction) {
+  return detail::multiply_add(second, fraction, detail::multiply(first, 1 - fraction));
+}
+
+/// Mixes one row of a square, `x` past its first pixel. Bytes gain seven bits of fraction.
 template <class AnySquare, class P = typename AnySquare::value_type>
-FUSECV_INLINE P mix(const AnySquare& square, float x, float y) {
+FUSECV_INLINE auto mix_across(const AnySquare& square, int row, float x) {
   using T = typename P::Sample;
   if constexpr (detail::is_byte<T>) {
-    const auto weight = [](float share) { return detail::round_small(share * 2048); };
-    const auto row = [&](int i) { return add_row<P>({}, square, i, weight(1 - x), weight(x)); };
-    return per_channel(row(0), row(1), [&](int upper, int lower) {
-      const int upper_part = (weight(1 - y) * (upper >> 4) + (2 << 16)) >> 16;
-      const int lower_part = weight(y) * (lower >> 4) >> 16;
+    return per_channel(add_row<P>({}, square, row, mixing_weight(1 - x), mixing_weight(x)),
+                       [](int sum) { return sum >> 4; });
+  } else {
+    return per_channel(square[2 * row], square[2 * row + 1],
+                       [x](T left, T right) { return mix_floats(left, right, x); });
+  }
+}
+
+/// Mixes two results of mix_across into samples of type `T`, `y` past the upper.
+template <class T, class Mixed>
+FUSECV_INLINE auto mix_down(const Mixed& upper, const Mixed& lower, float y) {
+  if constexpr (detail::is_byte<T>) {
+    return per_channel(upper, lower, [y](int above, int below) {
+      const int upper_part = (mixing_weight(1 - y) * above + (2 << 16)) >> 16;
+      const int lower_part = mixing_weight(y) * below >> 16;
       return static_cast<T>((upper_part + lower_part) >> 2);
     });
   } else {
-    const auto between = [](float first, float second, float fraction) {
-      return detail::multiply_add(second, fraction, detail::multiply(first, 1 - fraction));
-    };
-    const auto row = [&](int i) {
-      return per_channel(square[2 * i], square[2 * i + 1],
-                         [&](T left, T right) { return between(left, right, x); });
-    };
-    return per_channel(row(0), row(1), [&](float upper, float lower) {
-      return saturate_cast<T>(between(upper, lower, y));
+    return per_channel(upper, lower, [y](float above, float below) {
+      return saturate_cast<T>(mix_floats(above, below, y));
     });
   }
+}
+
+/// `x` and `y` are the fractions past the square's first pixel.
+template <class AnySquare, class P = typename AnySquare::value_type>
+FUSECV_INLINE P mix(const AnySquare& square, float x, float y) {
+  return mix_down<typename P::Sample>(mix_across(square, 0, x), mix_across(square, 1, x), y);
 }
 
 template <class P, class Source>
@@ -243,27 +259,39 @@ struct ResizeGrid {
            keeps_size();
   }
 
+  /// Then OpenCV takes the mean of each square, for a linear resize too.
+  template <class P>
+  FUSECV_INLINE bool halves() const {
+    return across.whole == 2 && down.whole == 2 && P::channels != 2;
+  }
+
+  /// Mixing bytes gives that mean as it is, but mixing 16-bit samples would round ties to even.
+  template <class P, Interpolation Method>
+  FUSECV_INLINE bool must_take_means() const {
+    return Method != Interpolation::linear || (sizeof(typename P::Sample) == 2 && halves<P>());
+  }
+
   template <class P, Interpolation Method>
   FUSECV_INLINE bool has_squares() const {
     if (must_copy<P, Method>()) return false;
-    return Method == Interpolation::linear ||
-           (across.whole == 2 && down.whole == 2 && P::channels != 2);
+    return Method == Interpolation::linear || halves<P>();
   }
 
   struct Spot {
     Point corner;
     float x, y;  ///< The fractions past it
+    bool takes_mean;
   };
 
-  template <Interpolation Method>
+  template <class P, Interpolation Method>
   FUSECV_INLINE Spot locate(Stretch::Between x, int row) const {
     const Stretch::Between y = down.start<Method>(row);
-    return {{x.first, y.first}, x.fraction, y.fraction};
+    return {{x.first, y.first}, x.fraction, y.fraction, must_take_means<P, Method>()};
   }
 
-  template <Interpolation Method, class AnySquare>
+  template <class AnySquare>
   FUSECV_INLINE static auto blend(const Spot& spot, const AnySquare& square) {
-    return Method == Interpolation::linear ? mix(square, spot.x, spot.y) : mean_of(square);
+    return spot.takes_mean ? mean_of(square) : mix(square, spot.x, spot.y);
   }
 
   template <class P, Interpolation Method, class Source>
@@ -272,9 +300,10 @@ struct ResizeGrid {
       return source(Point{across.nearest(at.x), down.nearest(at.y)});
     } else if constexpr (Method == Interpolation::linear) {
       if (must_copy<P, Method>()) return source(at);
+      if (must_take_means<P, Method>()) return halve<P>(at, source);
       return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
     } else {
-      if (has_squares<P, Method>()) return halve<P>(at, source);
+      if (halves<P>()) return halve<P>(at, source);
       if (across.step >= 1 && down.step >= 1) return resize_by_area<P>(across, down, at, source);
       return resize_between<P>(across, down, across.straddle(at.x), down.straddle(at.y), source);
     }
@@ -316,12 +345,12 @@ struct Resize : SizedSampler<P> {
   }
 
   FUSECV_INLINE Grid::Spot locate(const Grid& grid, Column x, int y) const {
-    return grid.locate<Method>(x, y);
+    return grid.locate<P, Method>(x, y);
   }
 
   template <class AnySquare>
   FUSECV_INLINE P blend(const Grid::Spot& spot, const AnySquare& square) const {
-    return Grid::blend<Method>(spot, square);
+    return Grid::blend(spot, square);
   }
 };
 
@@ -374,12 +403,12 @@ struct FitInBox : SizedSampler<P> {
   FUSECV_INLINE Spot locate(const Grid& grid, Column x, int y) const {
     const bool padded = y < grid.content.y || y >= grid.content.y + grid.content.height;
     const int row = padded ? grid.content.height / 2 : y - grid.content.y;
-    return {grid.resize.template locate<Method>(x.between, row), padded || x.padded != 0};
+    return {grid.resize.template locate<P, Method>(x.between, row), padded || x.padded != 0};
   }
 
   template <class AnySquare>
   FUSECV_INLINE P blend(const Spot& spot, const AnySquare& square) const {
-    const P pixel = ResizeGrid::blend<Method>(spot, square);
+    const P pixel = ResizeGrid::blend(spot, square);
     return spot.padded ? pixel_of<P>(padding) : pixel;
   }
 
