@@ -82,7 +82,7 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
   template <class Root>
   void place(const Context<Root>& context, Arena& arena) {
     Base::place(context, arena);
-    if constexpr (is_plain_input<Argument>)
+    if (is_plain_input<Argument> && S::op(context.tree).transpose)
       columns_.place(arena, context.template size<Argument>());
   }
 
