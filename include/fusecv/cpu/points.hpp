@@ -37,14 +37,35 @@ auto narrowed(Uniform<Pixel<int, Count, Space>> row) {
 }
 
 template <class Op, class Out, class... In>
-void map_row(const Op& op, const typename Op::Entry* table, Point first, int width, Out out,
-             In... in) {
+void evaluate_row(const Op& op, const typename Op::Entry* table, Point first, int width, Out out,
+                  In... in) {
   // A table's op is large and is not read again; any other is copied, to stay in registers.
   const std::conditional_t<(sizeof(Op) > 128), std::reference_wrapper<const Op>, Op> held = op;
   fill_row_for<Op>(out, width, [=](std::ptrdiff_t x) {
     return ops::evaluate(static_cast<const Op&>(held), table,
                          {first.x + static_cast<int>(x), first.y}, narrowed<Op, Out>(in)[x]...);
   });
+}
+
+/// Overloaded for the ops that have a faster way.
+template <class Op, class Out, class... In>
+void map_row(const Op& op, const typename Op::Entry* table, Point first, int width, Out out,
+             In... in) {
+  evaluate_row(op, table, first, width, out, in...);
+}
+
+/// Unscaled, one short integer becomes another without going through a float.
+template <class To, class Out, class P, Channels Order>
+void map_row(const ops::Convert<To, ops::Sign::kept>& op, const int* table, Point first, int width,
+             Out out, Row<P, Order> in) {
+  if constexpr (std::is_integral_v<To> && sizeof(typename P::Sample) <= 2) {
+    if (op.alpha == 1 && op.beta == 0) {
+      return fill_row(out, width, [in](std::ptrdiff_t x) {
+        return per_channel(in[x], [](auto sample) { return saturate_cast<To>(sample); });
+      });
+    }
+  }
+  evaluate_row(op, table, first, width, out, in);
 }
 
 template <Color Space, class Out, class... In>

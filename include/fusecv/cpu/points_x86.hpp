@@ -17,8 +17,10 @@ inline constexpr bool shuffles_bytes = false;
 
 #if defined(__x86_64__)
 
-template <int Count, Color Space>
-inline constexpr bool shuffles_bytes<ops::Reorder<Pixel<std::uint8_t, Count, Space>>> = true;
+/// A shuffle can make only an alpha whose bits are all set.
+template <class To>
+inline constexpr bool shuffles_bytes<ops::Reorder<To>> =
+    std::is_unsigned_v<typename To::Sample> || To::channels == 3;
 
 /// The same move of bytes within each of a row's 16-byte windows.
 struct ByteShuffle {
@@ -27,8 +29,10 @@ struct ByteShuffle {
   int in_step, out_step;
   Array<std::uint8_t, window> sources;  ///< A source of 255 gives 255
 
-  __attribute__((target("avx2"))) void run(const std::uint8_t* in, int windows,
-                                           std::uint8_t* out) const {
+  __attribute__((target("avx2"))) void run(const void* first_in, int windows,
+                                           void* first_out) const {
+    const auto* in = static_cast<const std::uint8_t*>(first_in);
+    auto* out = static_cast<std::uint8_t*>(first_out);
     const __m128i from = _mm_loadu_si128(reinterpret_cast<const __m128i*>(sources.begin()));
     const __m128i filled = _mm_cmpeq_epi8(from, _mm_set1_epi8(-1));
     const ByteShuffle self = *this;
@@ -40,23 +44,29 @@ struct ByteShuffle {
   }
 };
 
-/// The op itself gives the shuffle, from pixels whose samples are their own positions.
-template <int Count, Color Space, class In, std::enable_if_t<In::lines == 1, int> = 0>
-void map_row(const ops::Reorder<Pixel<std::uint8_t, Count, Space>>& op, const int* /*table*/,
-             Point /*first*/, int width,
-             Row<Pixel<std::uint8_t, Count, Space>, Channels::interleaved> out, In in) {
-  using From = typename In::value_type;
-  constexpr int pixels = ByteShuffle::window / larger(Count, From::channels);
-  constexpr int reach = divide_up(+ByteShuffle::window, smaller(Count, From::channels));
+/// The op itself gives the shuffle, from pixels whose bytes are their own positions.
+template <class To, class In,
+          std::enable_if_t<shuffles_bytes<ops::Reorder<To>> && In::lines == 1, int> = 0>
+void map_row(const ops::Reorder<To>& op, const int* /*table*/, Point /*first*/, int width,
+             Row<To, Channels::interleaved> out, In in) {
+  using Sample = typename To::Sample;
+  using T = std::conditional_t<std::is_same_v<Sample, float>, Word, Sample>;
+  using From = typename In::value_type::template With<T>;
+  constexpr int in_bytes = sizeof(From), out_bytes = sizeof(To), sample_bytes = sizeof(T);
+  constexpr int pixels = ByteShuffle::window / larger(in_bytes, out_bytes);
+  constexpr int reach = divide_up(+ByteShuffle::window, smaller(in_bytes, out_bytes));
   static constexpr auto positions = [] {
     Array<From, pixels> all{};
-    for (int i = 0; i < pixels * From::channels; ++i)
-      all[i / From::channels][i % From::channels] = static_cast<std::uint8_t>(i);
+    for (int i = 0; i < pixels * in_bytes; ++i)
+      all[i / in_bytes][i % in_bytes / sample_bytes] |= static_cast<T>(i << i % sample_bytes * 8);
     return all;
   }();
-  ByteShuffle shuffle{pixels * From::channels, pixels * Count, {}};
+  ByteShuffle shuffle{pixels * in_bytes, pixels * out_bytes, {}};
   FUSECV_ALWAYS_UNROLL
-  for (int i = 0; i < pixels * Count; ++i) shuffle.sources[i] = op(positions[i / Count])[i % Count];
+  for (int i = 0; i < pixels; ++i) {
+    const auto moved = ops::Reorder<typename To::template With<T>>{}(positions[i]);
+    std::memcpy(&shuffle.sources[i * out_bytes], &moved, out_bytes);
+  }
 
   const int windows = has_avx2() && width >= reach ? (width - reach) / pixels + 1 : 0;
   if (windows > 0) shuffle.run(in.samples, windows, out.samples);

@@ -1,10 +1,9 @@
 // Feeds rows to a reduction: block by block, or by a short cut where the op has one.
 #pragma once
 
-#include <fusecv/cpu/byte_sums.hpp>
+#include <fusecv/cpu/line_sums.hpp>
 #include <fusecv/stages/moments.hpp>
 #include <fusecv/stages/statistics.hpp>
-#include <numeric>
 
 namespace fusecv::detail::cpu {
 
@@ -36,42 +35,19 @@ void reduce_row(const Op& op, typename Op::Total& total, int y, int width, Row<P
   add_blocks(op, total, y, 0, width, row, mask...);
 }
 
-inline void reduce_row(const ops::CountNonZero& /*op*/, ops::CountNonZero::Total& total, int /*y*/,
-                       int width, Row<Gray8> row) {
-  total += count_nonzero_bytes(row.samples, width);
+template <class P>
+void reduce_row(const ops::CountNonZero& /*op*/, ops::CountNonZero::Total& total, int /*y*/,
+                int width, Row<P> row) {
+  total += count_nonzero_line(row.samples, width);
 }
 
-/// A compiler may not reorder a sum of floats, so the lanes' sums are written out.
-inline double sum_floats(const float* samples, int count) {
-  constexpr int sums = 16;
-  Array<double, sums> parts{};
-  const int whole = count / sums * sums;
-  vectorized([=, &parts] {
-    Array<double, sums> local{};
-    for (std::ptrdiff_t x = 0; x < whole; x += sums) {
-      FUSECV_ALWAYS_UNROLL
-      for (int i = 0; i < sums; ++i) local[i] += samples[x + i];
-    }
-    parts = local;
-  });
-  return std::accumulate(samples + whole, samples + count,
-                         std::accumulate(parts.begin(), parts.end(), 0.0));
-}
-
-template <int Count, Color Space, class Total>
-void reduce_row(const ops::ChannelSums<Pixel<float, Count, Space>>& /*op*/, Total& total, int /*y*/,
-                int width, Row<Pixel<float, Count, Space>> row) {
-  for (int c = 0; c < Count; ++c) total[c] += sum_floats(row.plane(c), width);
+template <class P, class Total>
+void reduce_row(const ops::ChannelSums<P>& /*op*/, Total& total, int /*y*/, int width, Row<P> row) {
+  for (int c = 0; c < P::channels; ++c) total[c] += sum_line(row.plane(c), width);
 }
 
 template <int Count, Color Space>
 using BytePixel = Pixel<std::uint8_t, Count, Space>;
-
-template <int Count, Color Space, class Total>
-void reduce_row(const ops::ChannelSums<BytePixel<Count, Space>>& /*op*/, Total& total, int /*y*/,
-                int width, Row<BytePixel<Count, Space>> row) {
-  for (int c = 0; c < Count; ++c) total[c] += sum_bytes(row.plane(c), width);
-}
 
 /// Whether the op, with no mask, is fastest on an interleaved row.
 template <class Op>
@@ -104,13 +80,14 @@ void reduce_row(const ops::ChannelSums<BytePixel<4, Space>>& /*op*/, Total& tota
   });
 }
 
-template <int Count, Color Space, class Total>
-void reduce_row(const ops::MeanAndDeviation<BytePixel<Count, Space>>& /*op*/, Total& total,
-                int /*y*/, int width, Row<BytePixel<Count, Space>> row) {
+template <class P, class Total, class T = typename P::Sample,
+          std::enable_if_t<is_byte<T> || std::is_same_v<T, float>, int> = 0>
+void reduce_row(const ops::MeanAndDeviation<P>& /*op*/, Total& total, int /*y*/, int width,
+                Row<P> row) {
   total.count += width;
-  for (int c = 0; c < Count; ++c) {
-    total.sums[c] += sum_bytes(row.plane(c), width);
-    total.squares[c] += sum_squared_bytes(row.plane(c), width);
+  for (int c = 0; c < P::channels; ++c) {
+    total.sums[c] += sum_line(row.plane(c), width);
+    total.squares[c] += sum_squares_line(row.plane(c), width);
   }
 }
 

@@ -1,7 +1,7 @@
 // The loops that feed a row to a histogram, a projection or a bit mask.
 #pragma once
 
-#include <fusecv/cpu/byte_sums.hpp>
+#include <fusecv/cpu/line_sums.hpp>
 
 namespace fusecv::detail::cpu {
 
@@ -43,15 +43,8 @@ void pack_row(Row<P> row, int width, void* bits) {
 template <class Out, class P>
 Out sum_row(int width, Row<P> row) {
   Out sums{};
-  for (int c = 0; c < P::channels; ++c) {
-    if constexpr (is_byte<typename P::Sample>) {
-      sums[c] = static_cast<typename Out::Sample>(sum_bytes(row.plane(c), width));
-    } else {
-      typename Out::Sample sum = 0;
-      for (int x = 0; x < width; ++x) sum += row.plane(c)[x];
-      sums[c] = sum;
-    }
-  }
+  for (int c = 0; c < P::channels; ++c)
+    sums[c] = static_cast<typename Out::Sample>(sum_line(row.plane(c), width));
   return sums;
 }
 

@@ -145,10 +145,12 @@ struct ToHsv32f : ColorOp {
     const auto c = primaries<float>(p);
     const float value = lanes::max(lanes::max(c.b, c.g), c.r);
     const float range = value - lanes::min(lanes::min(c.b, c.g), c.r);
-    const float rise = value == c.r ? c.g - c.b : value == c.g ? c.b - c.r : c.r - c.g;
-    const float centre = value == c.r ? 0.0F : value == c.g ? 120.0F : 240.0F;
-    const float hue = detail::multiply_add(rise, 60 / (range + FLT_EPSILON), centre);
-    return {hue < 0 ? hue + 360 : hue, range / (fabsf(value) + FLT_EPSILON), value};
+    const auto by_greatest = [&](float red, float green, float blue) {
+      return detail::choose(value == c.r, red, detail::choose(value == c.g, green, blue));
+    };
+    const float hue = detail::multiply_add(by_greatest(c.g - c.b, c.b - c.r, c.r - c.g),
+                                           60 / (range + FLT_EPSILON), by_greatest(0, 120, 240));
+    return {detail::choose(hue < 0, hue + 360, hue), range / (fabsf(value) + FLT_EPSILON), value};
   }
 };
 
