@@ -1,26 +1,10 @@
-// Rows of the samplers that only move pixels. Where a span comes from is asked of the op itself.
+// Rows of flips and quarter turns. Where a span comes from is asked of the op itself.
 #pragma once
 
 #include <cstdlib>
-#include <fusecv/cpu/source.hpp>
-#include <fusecv/stages/reposition.hpp>
+#include <fusecv/cpu/source_view.hpp>
 
 namespace fusecv::detail::cpu {
-
-template <class S, class Root>
-Point origin_of(const Context<Root>& context, Point at) {
-  return S::op(context.tree).source_of(context.template grid<S>(), at);
-}
-
-template <class S, class P>
-class Source<S, ops::Crop<P>> : public Source<typename S::template Argument<0>> {
- public:
-  template <class Root>
-  auto fetch(const Context<Root>& context, Span span) {
-    const Point first = origin_of<S>(context, {span.x, span.y});
-    return Source<typename S::template Argument<0>>::fetch(context, {first.y, first.x, span.count});
-  }
-};
 
 /// Columns of an image, as rows. It reads a band of them at once, since they share cache lines.
 template <class P>
@@ -82,7 +66,7 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
   template <class Root>
   void place(const Context<Root>& context, Arena& arena) {
     Base::place(context, arena);
-    if (is_plain_input<Argument> && S::op(context.tree).transpose)
+    if (is_view<Argument>() && S::op(context.tree).transpose)
       columns_.place(arena, context.template size<Argument>());
   }
 
@@ -91,8 +75,8 @@ class Source<S, Op, std::enable_if_t<std::is_base_of_v<ops::Reorient<typename S:
     const Point first = origin_of<S>(context, {span.x, span.y});
     const Point last = origin_of<S>(context, {span.x + span.count - 1, span.y});
     if (first.y != last.y) {
-      if constexpr (is_plain_input<Argument>) {
-        return columns_.fetch(context.frame.planes[Argument::plane], first, last.y);
+      if constexpr (is_view<Argument>()) {
+        return columns_.fetch(plane_of_view<Argument>(context), first, last.y);
       } else {
         gather_row<S>(context, span, out_);
         return out_;

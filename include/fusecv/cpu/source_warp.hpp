@@ -1,9 +1,9 @@
-// Rows of a linear warpAffine or remap of an input. Positions and blends run in vectors; only the
+// Rows of a linear warpAffine or remap of a view. Positions and blends run in vectors; only the
 // picking of pixels, and the pixels that touch the border, go one by one.
 #pragma once
 
 #include <fusecv/cpu/pixel_pairs.hpp>
-#include <fusecv/cpu/source.hpp>
+#include <fusecv/cpu/source_view.hpp>
 #include <fusecv/stages/warp.hpp>
 
 namespace fusecv::detail::cpu {
@@ -40,7 +40,7 @@ class WarpSource {
       return Position{{position.x, position.y}};
     });
 
-    const Input input{context.frame.planes[Argument::plane]};
+    const Input input{plane_of_view<Argument>(context)};
     const Size size = context.template size<Argument>();
     const PixelPairs<P> upper = upper_;
     const PixelPairs<P> lower = lower_;
@@ -89,7 +89,7 @@ class WarpSource {
 
 template <class S, class P>
 class Source<S, ops::WarpAffine<P, Interpolation::linear>,
-             std::enable_if_t<is_plain_input<typename S::template Argument<0>>>> : WarpSource<S> {
+             std::enable_if_t<is_view<typename S::template Argument<0>>()>> : WarpSource<S> {
  public:
   template <class Root>
   void place(const Context<Root>& context, Arena& arena) {
@@ -121,9 +121,8 @@ class Source<S, ops::WarpAffine<P, Interpolation::linear>,
 
 /// Below a sampler the map has no row.
 template <class S, class P>
-class Source<
-    S, ops::Remap<P, Interpolation::linear>,
-    std::enable_if_t<is_plain_input<typename S::template Argument<0>> && S::level != pulled>>
+class Source<S, ops::Remap<P, Interpolation::linear>,
+             std::enable_if_t<is_view<typename S::template Argument<0>>() && S::level != pulled>>
     : public WarpSource<S> {
  public:
   template <class Root>

@@ -171,6 +171,23 @@ class Footprint {
   float first_part_, last_part_;
 };
 
+template <class Sums, class P>
+FUSECV_INLINE Sums add_part(const Sums& sums, const P& pixel, float part) {
+  return per_channel(sums, pixel, [part](float sum, float value) {
+    return detail::multiply_add(value, part, sum);
+  });
+}
+
+/// The sum of each `pixel_at(i)` under the footprint, times its part.
+template <class P, class PixelAt>
+FUSECV_INLINE auto sum_under(const Footprint& footprint, PixelAt pixel_at) {
+  typename P::template With<float> sums{};
+  FUSECV_NO_UNROLL
+  for (int i = footprint.first; i <= footprint.last; ++i)
+    sums = add_part(sums, pixel_at(i), footprint.part(i));
+  return sums;
+}
+
 template <class T, class Sums>
 FUSECV_INLINE auto mean_over(const Sums& total, float area) {
   const float scale = 1 / area;
@@ -183,13 +200,7 @@ template <class P, class Source>
 FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point at,
                                Source source) {
   using T = typename P::Sample;
-  using Sums = typename P::template With<float>;
-  const auto add = [](const Sums& sums, const auto& values, float weight) {
-    return per_channel(sums, values, [weight](float sum, float value) {
-      return detail::multiply_add(value, weight, sum);
-    });
-  };
-  Sums total{};
+  typename P::template With<float> total{};
   float area = 0;
   if (across.whole > 0 && down.whole > 0) {
     // A float would stop counting whole levels at 2^24.
@@ -209,14 +220,9 @@ FUSECV_INLINE P resize_by_area(const Stretch& across, const Stretch& down, Point
   } else {
     const Footprint columns(across, at.x);
     const Footprint rows(down, at.y);
-    FUSECV_NO_UNROLL
-    for (int y = rows.first; y <= rows.last; ++y) {
-      Sums row{};
-      FUSECV_NO_UNROLL
-      for (int x = columns.first; x <= columns.last; ++x)
-        row = add(row, source(Point{x, y}), columns.part(x));
-      total = add(total, row, rows.part(y));
-    }
+    total = sum_under<P>(rows, [&](int y) {
+      return sum_under<P>(columns, [&](int x) { return source(Point{x, y}); });
+    });
     area = detail::multiply(columns.size, rows.size);
   }
   return mean_over<T>(total, area);
@@ -251,6 +257,8 @@ struct ResizeGrid {
       : across(source.width, output.width), down(source.height, output.height) {}
 
   FUSECV_INLINE bool keeps_size() const { return across.whole == 1 && down.whole == 1; }
+
+  FUSECV_INLINE bool shrinks() const { return across.step >= 1 && down.step >= 1; }
 
   /// Mixing would spread a NaN or an infinity even with a weight of zero. OpenCV copies.
   template <class P, Interpolation Method>
@@ -304,7 +312,7 @@ struct ResizeGrid {
       return resize_between<P>(across, down, across.centre(at.x), down.centre(at.y), source);
     } else {
       if (halves<P>()) return halve<P>(at, source);
-      if (across.step >= 1 && down.step >= 1) return resize_by_area<P>(across, down, at, source);
+      if (shrinks()) return resize_by_area<P>(across, down, at, source);
       return resize_between<P>(across, down, across.straddle(at.x), down.straddle(at.y), source);
     }
   }
