@@ -54,16 +54,18 @@ void map_row(const Op& op, const typename Op::Entry* table, Point first, int wid
   evaluate_row(op, table, first, width, out, in...);
 }
 
+template <class To, class P>
+FUSECV_INLINE auto saturated(const P& pixel) {
+  return per_channel(pixel, [](auto sample) { return saturate_cast<To>(sample); });
+}
+
 /// Unscaled, one short integer becomes another without going through a float.
 template <class To, class Out, class P, Channels Order>
 void map_row(const ops::Convert<To, ops::Sign::kept>& op, const int* table, Point first, int width,
              Out out, Row<P, Order> in) {
   if constexpr (std::is_integral_v<To> && sizeof(typename P::Sample) <= 2) {
-    if (op.alpha == 1 && op.beta == 0) {
-      return fill_row(out, width, [in](std::ptrdiff_t x) {
-        return per_channel(in[x], [](auto sample) { return saturate_cast<To>(sample); });
-      });
-    }
+    if (op.alpha == 1 && op.beta == 0)
+      return fill_row(out, width, [in](std::ptrdiff_t x) { return saturated<To>(in[x]); });
   }
   evaluate_row(op, table, first, width, out, in);
 }

@@ -254,11 +254,13 @@ class FootprintAverager {
   }
 
  private:
+  FUSECV_INLINE static Sums sum_of(ImageRow<P> row, const ops::Footprint& columns) {
+    return ops::sum_under<P>(columns, [row](int x) { return row[x]; });
+  }
+
   void sum_across(ImageRow<P> row) const {
     vectorized([row, columns = columns_, across = across_, width = width_] {
-      fill_one_by_one(across, width, [&](std::ptrdiff_t x) {
-        return ops::sum_under<P>(columns[x], [&](int i) { return row[i]; });
-      });
+      fill_one_by_one(across, width, [&](std::ptrdiff_t x) { return sum_of(row, columns[x]); });
     });
   }
 
